@@ -27,6 +27,7 @@
   <modules>
     <module>custom-events</module>
     <module>bus-client-starter</module>
+    <module>bus-server</module>
   </modules>
 
   <properties>

@@ -1,0 +1,74 @@
+package dev.busbar.server.config;
+
+import dev.busbar.bus.checkin.ConfigSet;
+import dev.busbar.server.git.Repositories;
+import dev.busbar.server.loading.Loaded;
+import dev.busbar.server.settings.ConditionalOnSnapshots;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.config.environment.Environment;
+import org.springframework.cloud.config.environment.PropertySource;
+import org.springframework.cloud.config.server.environment.EnvironmentRepository;
+import org.springframework.cloud.config.server.environment.FailedToConstructEnvironmentException;
+import org.springframework.cloud.config.server.environment.PassthruEnvironmentRepository;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.stereotype.Component;
+
+/** The repositories behind the stock controllers: environments and plain files, both from the commit that serves a set. */
+@Component
+@ConditionalOnSnapshots
+class SnapshotEnvironments implements EnvironmentRepository {
+
+    private final Repositories repositories;
+    private final Resolver resolver;
+
+    SnapshotEnvironments(Repositories repositories, Resolver resolver) {
+        this.repositories = repositories;
+        this.resolver = resolver;
+    }
+
+    /** One resolution for each of the set's labels, the label that wins first. */
+    List<Resolver.Resolution> resolve(ConfigSet set) {
+        return repositories.select(set).stream()
+                .map(selection -> resolver.resolve(selection, set))
+                .toList();
+    }
+
+    @Override
+    public Environment findOne(String application, String profile, @Nullable String label) {
+        return findOne(application, profile, label, false);
+    }
+
+    @Override
+    public Environment findOne(String application, String profile, @Nullable String label, boolean includeOrigin) {
+        ConfigSet set = new ConfigSet(application, profile, label);
+        return render(set, resolve(set), includeOrigin);
+    }
+
+    static Environment render(ConfigSet set, List<Resolver.Resolution> resolutions, boolean includeOrigin) {
+        Environment result = new Environment(
+                set.name(), set.profileNames().toArray(String[]::new), set.label(), revision(resolutions), "");
+        for (Resolver.Resolution resolution : resolutions) {
+            Loaded loaded = resolution.served().loaded();
+            if (loaded.failure() != null) {
+                throw new FailedToConstructEnvironmentException("Cannot load " + set + ": " + loaded.failure());
+            }
+            ConfigurableEnvironment sources = new AbstractEnvironment() {};
+            loaded.sources().forEach(sources.getPropertySources()::addLast);
+            String prefix = resolution.selection().mirror().name() + "/";
+            new PassthruEnvironmentRepository(sources)
+                    .findOne(set.name(), set.profiles(), set.label(), includeOrigin)
+                    .getPropertySources()
+                    .forEach(source -> result.add(new PropertySource(prefix + source.getName(), source.getSource())));
+        }
+        return result;
+    }
+
+    static String revision(List<Resolver.Resolution> resolutions) {
+        return resolutions.stream()
+                .map(resolution -> resolution.snapshot().revision())
+                .collect(Collectors.joining(","));
+    }
+}

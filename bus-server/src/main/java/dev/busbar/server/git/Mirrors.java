@@ -1,0 +1,137 @@
+package dev.busbar.server.git;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.busbar.bus.message.Digests;
+import dev.busbar.bus.transport.Threads;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.config.server.environment.JGitEnvironmentRepository;
+import org.springframework.cloud.config.server.support.GitCredentialsProviderFactory;
+import org.springframework.cloud.config.server.support.ScmUriUtils;
+
+/** The mirrors that are open. Those of URIs with placeholders open on demand, within limits. */
+public final class Mirrors implements AutoCloseable {
+
+    private static final int MAX_MIRRORS = 2_000;
+    /** At most this many repositories may turn out not to exist within {@link #MISS_MEMORY}. */
+    private static final int MAX_MISSES = 20;
+
+    private static final Duration MISS_MEMORY = Duration.ofSeconds(10);
+    private static final Duration DEFAULT_MAX_AGE = Duration.ofSeconds(2);
+
+    private final Path folder;
+    private final GitCredentialsProviderFactory credentials;
+    private final Map<String, Mirror> open = new ConcurrentHashMap<>();
+    private final Cache<String, Boolean> missing =
+            Caffeine.newBuilder().expireAfterWrite(MISS_MEMORY).build();
+    private final List<Consumer<Mirror>> listeners = new CopyOnWriteArrayList<>();
+    private final AtomicLong generation = new AtomicLong();
+    private final ThreadPoolExecutor fetchers = new ThreadPoolExecutor(
+            16,
+            16,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            Threads.named("busbar-git"),
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    Mirrors(Path folder, GitCredentialsProviderFactory credentials) {
+        this.folder = folder;
+        this.credentials = credentials;
+        fetchers.allowCoreThreadTimeOut(true);
+    }
+
+    public Collection<Mirror> all() {
+        return List.copyOf(open.values());
+    }
+
+    /** Changes whenever any ref of any repository does. */
+    public long generation() {
+        return generation.get();
+    }
+
+    /** Adds a listener for fetches that changed a ref. */
+    public void onMove(Consumer<Mirror> listener) {
+        listeners.add(listener);
+    }
+
+    Mirror of(String uri, JGitEnvironmentRepository settings) {
+        return open.computeIfAbsent(uri, key -> {
+            Duration maxAge =
+                    settings.getRefreshRate() == 0 ? DEFAULT_MAX_AGE : Duration.ofSeconds(settings.getRefreshRate());
+            return new Mirror(
+                    ScmUriUtils.maskUserInfo(uri),
+                    new GitRemote(uri, settings, credentials),
+                    folderOf(uri),
+                    maxAge,
+                    fetchers,
+                    generation,
+                    this::moved);
+        });
+    }
+
+    /** The mirror of a URI that a request filled in, if there has been one. It never reaches the network. */
+    @Nullable
+    Mirror known(String uri, JGitEnvironmentRepository settings) {
+        return open.containsKey(uri) || Files.exists(folderOf(uri)) ? of(uri, settings) : null;
+    }
+
+    /** Fetches a URI that a request filled in for the first time, and keeps the mirror if the repository exists. */
+    void discover(String uri, JGitEnvironmentRepository settings) {
+        Mirror mirror;
+        synchronized (this) {
+            mirror = known(uri, settings);
+            if (mirror == null) {
+                if (missing.getIfPresent(uri) != null) {
+                    return;
+                }
+                missing.cleanUp();
+                long unproven = open.values().stream()
+                        .filter(other ->
+                                !other.status().attempted() && other.refs().isEmpty())
+                        .count();
+                if (open.size() >= MAX_MIRRORS || missing.estimatedSize() + unproven >= MAX_MISSES) {
+                    throw new GitUnavailableException(
+                            "Too many unknown repositories were asked for. Try again shortly.", null);
+                }
+                mirror = of(uri, settings);
+            }
+        }
+        if (mirror.refs().isEmpty()) {
+            mirror.freshen();
+            if (mirror.refs().isEmpty() && mirror.status().attempted() && Files.notExists(folderOf(uri))) {
+                missing.put(uri, true);
+                open.remove(uri);
+            }
+        }
+    }
+
+    /** A changed password keeps its mirror. */
+    private Path folderOf(String uri) {
+        return folder.resolve(Digests.of(ScmUriUtils.maskUserInfo(uri)));
+    }
+
+    private void moved(Mirror mirror) {
+
+        listeners.forEach(listener -> listener.accept(mirror));
+    }
+
+    @Override
+    public void close() {
+        fetchers.shutdownNow();
+        open.values().forEach(Mirror::close);
+    }
+}
