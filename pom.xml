@@ -28,6 +28,8 @@
     <module>custom-events</module>
     <module>bus-client-starter</module>
     <module>bus-server</module>
+    <module>example-service</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>

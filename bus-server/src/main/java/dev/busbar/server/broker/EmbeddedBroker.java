@@ -9,7 +9,7 @@ import dev.busbar.server.settings.SettingsException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.security.Principal;
-import java.security.PrivilegedAction;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import javax.security.auth.Subject;
@@ -21,6 +21,7 @@ import org.apache.qpid.server.model.AuthenticationProvider;
 import org.apache.qpid.server.model.Broker;
 import org.apache.qpid.server.model.SystemConfig;
 import org.apache.qpid.server.model.User;
+import org.apache.qpid.server.security.SubjectExecutionContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.SmartLifecycle;
@@ -77,13 +78,13 @@ class EmbeddedBroker extends SystemLauncherListener.DefaultSystemLauncherListene
 
     private void addUsers(Broker<?> broker, Principal authority) {
         AuthenticationProvider<?> logins = broker.getChildByName(AuthenticationProvider.class, "tokens");
-        Subject.doAs(new Subject(true, Set.of(authority), Set.of(), Set.of()), (PrivilegedAction<Boolean>) () -> {
+        SubjectExecutionContext.withSubject(new Subject(true, Set.of(authority), Set.of(), Set.of()), () -> {
             access.allTokens().forEach((name, token) -> {
                 if (token.role() == Role.NODE) {
-                    logins.createChild(User.class, Map.of(User.NAME, name, User.PASSWORD, token.token()));
+                    logins.createChild(
+                            User.class, new HashMap<>(Map.of(User.NAME, name, User.PASSWORD, token.token())));
                 }
             });
-            return true;
         });
     }
 

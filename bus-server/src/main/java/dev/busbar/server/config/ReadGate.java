@@ -8,7 +8,6 @@ import dev.busbar.server.git.Repositories;
 import dev.busbar.server.security.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

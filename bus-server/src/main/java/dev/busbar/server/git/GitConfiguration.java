@@ -7,6 +7,7 @@ import dev.busbar.server.settings.ConditionalOnSnapshots;
 import dev.busbar.server.settings.DataFolderLock;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.io.IOException;
 import java.util.Map;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -23,7 +24,8 @@ class GitConfiguration {
 
     /** Stays empty when a stock back end serves the config. */
     @Bean
-    Mirrors mirrors(BusbarProperties settings, GitCredentialsProviderFactory credentials, DataFolderLock lock) {
+    Mirrors mirrors(BusbarProperties settings, GitCredentialsProviderFactory credentials, DataFolderLock lock)
+            throws IOException {
         return new Mirrors(settings.inDataDir("mirrors"), credentials);
     }
 

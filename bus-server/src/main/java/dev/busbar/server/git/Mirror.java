@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
 /** A local copy of one repository. Reads see the refs of the last fetch, and never wait for a lock. */
+@SuppressWarnings("FutureReturnValueIgnored") // A fetch never fails its future: it reports through the status.
 public final class Mirror {
 
     private static final Log log = LogFactory.getLog(Mirror.class);

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.busbar.bus.message.Digests;
 import dev.busbar.bus.transport.Threads;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.eclipse.jgit.util.FS;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.config.server.environment.JGitEnvironmentRepository;
 import org.springframework.cloud.config.server.support.GitCredentialsProviderFactory;
@@ -48,10 +50,13 @@ public final class Mirrors implements AutoCloseable {
             Threads.named("busbar-git"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    Mirrors(Path folder, GitCredentialsProviderFactory credentials) {
+    Mirrors(Path folder, GitCredentialsProviderFactory credentials) throws IOException {
         this.folder = folder;
         this.credentials = credentials;
         fetchers.allowCoreThreadTimeOut(true);
+        // JGit measures the file system's clock once. That takes seconds, and needs a folder that stays where it is.
+        FS.FileStoreAttributes.setBackground(true);
+        FS.FileStoreAttributes.get(Files.createDirectories(folder));
     }
 
     public Collection<Mirror> all() {

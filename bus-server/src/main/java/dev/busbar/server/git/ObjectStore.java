@@ -26,7 +26,6 @@ import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.eclipse.jgit.treewalk.CanonicalTreeParser;
-import org.eclipse.jgit.util.FS;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.FileSystemUtils;
@@ -42,11 +41,6 @@ final class ObjectStore {
             .<ObjectId, Map<String, Entry>>weigher((id, tree) -> tree.size() + 1)
             .executor(Runnable::run)
             .build();
-
-    static {
-        // Otherwise the first fetch spends seconds on measuring the file system's clock.
-        FS.FileStoreAttributes.setBackground(true);
-    }
 
     private final Path folder;
     private final Runnable onDamage;
@@ -111,6 +105,8 @@ final class ObjectStore {
             // The reflog lists the commits that were served, and keeps them after a force-push.
             clone.getConfig().setBoolean("core", null, "logAllRefUpdates", true);
             clone.getConfig().save();
+            // Not saved: only now must nothing run in the background, because the folder is about to move.
+            clone.getConfig().setBoolean("gc", null, "autoDetach", false);
             remote.fetchInto(clone);
             close();
             FileSystemUtils.deleteRecursively(folder);

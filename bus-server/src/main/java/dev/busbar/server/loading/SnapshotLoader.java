@@ -65,7 +65,7 @@ public class SnapshotLoader {
         this.platform = requireNonNullElse(CloudPlatform.getActive(environment), CloudPlatform.NONE);
     }
 
-    /** @param folders where to look, lowest precedence first */
+    /** Loads the set from these folders, of which the last has the highest precedence. */
     public Loaded load(Snapshot snapshot, List<String> folders, ConfigSet set) {
         Map<String, Optional<ObjectId>> looked = new HashMap<>();
         ConfigurableEnvironment environment = new AbstractEnvironment() {};

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sender the unique id of the Busbar process that sent it; none if a stock client did
  * @param fromServer whether that process says that it is a server
+ * @param arrivedAt from {@link System#nanoTime}
  */
-public record Delivery(BusMessage message, @Nullable String sender, boolean fromServer, Set<Wish> wishes) {
+public record Delivery(
+        BusMessage message, @Nullable String sender, boolean fromServer, Set<Wish> wishes, long arrivedAt) {
 
     public Envelope envelope() {
         return message.envelope();

@@ -37,11 +37,11 @@ final class WireFormat {
                 payload instanceof byte[] bytes ? bytes : payload.toString().getBytes(UTF_8));
         Object header = received.getHeaders().get(HEADER);
         if (header == null) {
-            return new Delivery(message, null, false, Set.of());
+            return new Delivery(message, null, false, Set.of(), System.nanoTime());
         }
         String[] parts = (header instanceof byte[] bytes ? new String(bytes, UTF_8) : header.toString()).split(";", 3);
         Set<Wish> wishes = EnumSet.allOf(Wish.class);
         wishes.removeIf(wish -> !parts[1].contains(wish.name()));
-        return new Delivery(message, parts[2], parts[0].equals("server"), wishes);
+        return new Delivery(message, parts[2], parts[0].equals("server"), wishes, System.nanoTime());
     }
 }

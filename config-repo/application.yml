@@ -1,0 +1,6 @@
+# Shared by every application.
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, bustrace

@@ -1,0 +1,2 @@
+shop:
+  discount-percent: 5

@@ -1,0 +1,3 @@
+shop:
+  greeting: Hello
+  discount-percent: 0

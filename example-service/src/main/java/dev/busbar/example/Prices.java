@@ -1,0 +1,24 @@
+package dev.busbar.example;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.stereotype.Component;
+
+/** A cached look-up. Each price says which load produced it, so that an eviction shows. */
+@Component
+class Prices {
+
+    private final ShopProperties shop;
+    private final AtomicInteger loads = new AtomicInteger();
+
+    Prices(ShopProperties shop) {
+        this.shop = shop;
+    }
+
+    @Cacheable("prices")
+    public Price of(long product) {
+        return new Price(product, product * (100 - shop.getDiscountPercent()), loads.incrementAndGet());
+    }
+
+    record Price(long product, long cents, int load) {}
+}
