@@ -157,7 +157,7 @@ public class CheckInLoop implements SmartLifecycle, SmartApplicationListener {
 
     private void signOff() {
         try {
-            if (client != null && connected) {
+            if (client != null) {
                 client.post(progress.checkIn(true));
             }
         } catch (IOException e) {

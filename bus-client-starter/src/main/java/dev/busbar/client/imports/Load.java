@@ -19,8 +19,8 @@ final class Load {
     /** The names of the property sources that were there before imports were processed. */
     final List<String> base = new ArrayList<>();
 
-    /** The names of the property sources that files and imports added. */
-    final List<String> imported = new ArrayList<>();
+    /** The names of the property sources that files and imports added, highest precedence first. */
+ final Set<String> imported = new LinkedHashSet<>();
 
     /** Every request that the node makes of its server, in order. */
     final Set<ConfigSet> sets = new LinkedHashSet<>();

@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.boot.context.config.ConfigDataNotFoundException;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
@@ -23,6 +25,9 @@ final class Reload {
 
     /** The source in which Spring Cloud puts what it decrypted on the node. */
     static final String DECRYPTED = "decrypted";
+
+    /** The sources that exist before the imports, and that Spring Boot then moves behind them. */
+    private static final Set<String> KEPT_LAST = Set.of("applicationInfo", "defaultProperties");
 
     private static final Pattern ON_DISK =
             Pattern.compile("Config tree '.*|Config resource '(file|class path resource) \\[.*", Pattern.DOTALL);
@@ -81,34 +86,25 @@ final class Reload {
         return copy;
     }
 
-    /** Imports come and go, and can change order. Every other source stays where the application put it. */
-    private static List<PropertySource<?>> merge(
-            List<PropertySource<?>> live, List<PropertySource<?>> loaded, Load current, Load next) {
+    /** The new imports take the place of the old ones. Every other source stays where the application put it. */
+    private static List<PropertySource<?>> merge(List<PropertySource<?>> live, List<PropertySource<?>> loaded, Load current, Load next) {
         Map<String, PropertySource<?>> fresh = new HashMap<>();
         loaded.forEach(source -> fresh.put(source.getName(), source));
-        Iterator<String> kept = next.imported.stream()
-                .filter(name -> current.imported.contains(name) && live.contains(PropertySource.named(name)))
-                .iterator();
         List<PropertySource<?>> merged = new ArrayList<>();
+        int firstImport = -1;
+        int afterBase = 0;
         for (PropertySource<?> source : live) {
             String name = source.getName();
             if (current.imported.contains(name)) {
-                if (next.imported.contains(name)) {
-                    merged.add(requireNonNull(fresh.get(kept.next())));
-                }
+                firstImport = firstImport < 0 ? merged.size() : firstImport;
             } else if (!name.equals(DECRYPTED)) {
-                merged.add(name.endsWith("random") ? source : fresh.getOrDefault(name, source));
+                merged.add(fresh.getOrDefault(name, source));
+                afterBase = next.base.contains(name) && !KEPT_LAST.contains(name) ? merged.size() : afterBase;
             }
         }
-        int position = 0;
-        for (PropertySource<?> source : loaded) {
-            int found = merged.indexOf(source);
-            if (found >= 0) {
-                position = source.getName().equals(DECRYPTED) ? position : found + 1;
-            } else if (next.imported.contains(source.getName())
-                    || source.getName().equals(DECRYPTED)) {
-                merged.add(position++, source);
-            }
+        merged.addAll(firstImport < 0 ? afterBase : firstImport, next.imported.stream().map(fresh::get).filter(Objects::nonNull).toList());
+        if (fresh.containsKey(DECRYPTED)) {
+            merged.add(Math.max(0, Math.min(live.indexOf(PropertySource.named(DECRYPTED)), merged.size())), fresh.get(DECRYPTED));
         }
         return merged;
     }
