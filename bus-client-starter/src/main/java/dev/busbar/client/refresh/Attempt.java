@@ -28,6 +28,7 @@ final class Attempt {
     private final Deque<Runnable> undos = new ArrayDeque<>();
     private final List<Runnable> repairs = new ArrayList<>();
     private final Set<String> rebuiltBeans = new HashSet<>();
+    private final List<Problem> faults = new ArrayList<>();
     private boolean eurekaRebuilt;
 
     Attempt(Config config, Change change) {
@@ -126,10 +127,24 @@ final class Attempt {
         }
     }
 
+    /** Runs a step that follows from the change. If it throws, the change stays and the fault is noted. */
+    void follow(String subject, Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            log.debug("After the config changed, " + subject + " threw", e);
+            faults.add(Problem.thrown(subject, e));
+        }
+    }
+
+    List<Problem> faults() {
+        return faults;
+    }
+
     /** Commits, or rolls back if there is any problem. */
     void finish() {
         if (!rejected()) {
-            commits.forEach(Runnable::run);
+            commits.forEach(step -> follow("the commit", step));
             return;
         }
         undos.addAll(repairs);

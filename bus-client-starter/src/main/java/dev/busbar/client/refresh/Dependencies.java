@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,7 +22,7 @@ import org.springframework.core.env.PropertyResolver;
 /** Works out which refresh-scoped beans a change reaches, directly or through other beans. */
 final class Dependencies {
 
-    private final Map<String, InjectionPoints> points = new HashMap<>();
+    private final Map<List<Object>, InjectionPoints> points = new HashMap<>();
     private final Map<String, Lookups> lookups = new HashMap<>();
     private final ConfigurableListableBeanFactory beanFactory;
     private final ScopedBeans scope;
@@ -32,14 +33,12 @@ final class Dependencies {
     }
 
     InjectionPoints pointsOf(String name) {
-        return points.computeIfAbsent(name, key -> {
-            ScopedInstance instance = scope.live().get(name);
-            Class<?> type = instance != null
-                    ? AopProxyUtils.ultimateTargetClass(instance.bean())
-                    : beanFactory.getType(name, false);
-            return InjectionPoints.of(
-                    beanFactory.getMergedBeanDefinition(name), requireNonNullElse(type, Object.class));
-        });
+        ScopedInstance instance = scope.live().get(name);
+        Class<?> type = instance != null
+                ? AopProxyUtils.ultimateTargetClass(instance.bean())
+                : requireNonNullElse(beanFactory.getType(name, false), Object.class);
+        return points.computeIfAbsent(
+                List.of(name, type), key -> InjectionPoints.of(beanFactory.getMergedBeanDefinition(name), type));
     }
 
     /** The live instances that a fresh start might build differently, by name. */

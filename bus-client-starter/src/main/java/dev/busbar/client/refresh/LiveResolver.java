@@ -2,6 +2,7 @@ package dev.busbar.client.refresh;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinitionHolder;
@@ -40,18 +41,29 @@ final class LiveResolver implements AutowireCandidateResolver {
         }
         Class<?> type = descriptor.getResolvableType().getGeneric().toClass();
         PropertiesBean bean = singletonOf(type);
-        return (bean != null ? bean : withoutBean(type)).follow();
+        return bean != null ? bean : withoutBean(type);
     }
 
     private @Nullable PropertiesBean singletonOf(Class<?> type) {
-        if (context.getBeanNamesForType(type).length == 0) {
+        // A constructor-bound bean never changes, and its class says all there is to know.
+        if (Arrays.stream(context.getBeanNamesForType(type)).allMatch(this::isConstructorBound)) {
             return null;
         }
         return beans.get(context.getBeanFactory().resolveNamedBean(type).getBeanName());
     }
 
+    private boolean isConstructorBound(String name) {
+        return context.containsBeanDefinition(name)
+                && PropertiesBeans.isConstructorBound(context.getBeanFactory().getBeanDefinition(name));
+    }
+
+    /** The name under which a type that is followed without a bean is tracked. */
+    static String nameFor(Class<?> type) {
+        return "Live<" + type.getName() + ">";
+    }
+
     private PropertiesBean withoutBean(Class<?> type) {
-        String name = "Live<" + type.getName() + ">";
+        String name = nameFor(type);
         Bindable<Object> target = CandidateBinder.targetFor(type);
         if (target == null) {
             throw new IllegalStateException("Cannot inject " + name

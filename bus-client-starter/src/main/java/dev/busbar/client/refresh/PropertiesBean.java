@@ -38,7 +38,6 @@ final class PropertiesBean implements Live<Object> {
     private final String prefix;
     private volatile State state;
     private volatile @Nullable Preview preview;
-    private volatile boolean followed;
 
     /**
      * Creates the record of a bean.
@@ -110,16 +109,6 @@ final class PropertiesBean implements Live<Object> {
             return target.getValue() == null ? target : null;
         }
         return target.withExistingValue(pristine.copy());
-    }
-
-    /** Notes that the application holds this as a {@link Live}. */
-    Live<Object> follow() {
-        followed = true;
-        return this;
-    }
-
-    boolean followed() {
-        return followed;
     }
 
     /** Shows the state to the beans that this thread rebuilds, and to everyone once the attempt commits. */

@@ -46,6 +46,10 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
         this.tracker = tracker;
     }
 
+    static boolean isConstructorBound(BeanDefinition definition) {
+        return definition.getAttribute(BindMethod.class.getName()) == BindMethod.VALUE_OBJECT;
+    }
+
     /** Every bean, in the order of creation. */
     List<PropertiesBean> all() {
         return new ArrayList<>(beans.values());
@@ -54,6 +58,10 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
     @Nullable
     PropertiesBean get(String name) {
         return beans.get(name);
+    }
+
+    void remove(String name) {
+        beans.remove(name);
     }
 
     int epoch() {
@@ -102,9 +110,7 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
     @Override
     public @Nullable Object postProcessBeforeInstantiation(Class<?> type, String name) {
         tracker.begin(name);
-        if (beanFactory.containsBeanDefinition(name)
-                && beanFactory.getBeanDefinition(name).getAttribute(BindMethod.class.getName())
-                        == BindMethod.VALUE_OBJECT) {
+        if (beanFactory.containsBeanDefinition(name) && isConstructorBound(beanFactory.getBeanDefinition(name))) {
             // What a constructor binding reads needs a restart only if somebody holds the instance.
             tracker.divert(name, new HashSet<>());
             creating.put(name, new Creation());
@@ -135,6 +141,10 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
+        if (bean instanceof Record) {
+            // The container has nothing to populate in a record, and skips that callback.
+            postProcessAfterInstantiation(bean, name);
+        }
         Creation creation = creating.get(name);
         if (creation != null && creation.target != null && creation.target.getValue() != null) {
             for (String dependency : beanFactory.getDependenciesForBean(name)) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
@@ -81,7 +82,13 @@ final class Rebinding {
         }
         Snapshot bound = target.getValue() == null ? null : Snapshot.of(fresh, bean.owned());
         boolean rebindable = live != null && bound != null && !isNeverRefreshed(bean.name(), live);
-        if (live != null && needsRestart(bean, live, rebindable)) {
+        if (live != null && target.getValue() == null && isOnlyFollowed(bean, live)) {
+            // Whoever asks for it later gets one made from the new config.
+            attempt.onCommit(() -> {
+                beans.remove(bean.name());
+                ((DefaultListableBeanFactory) beanFactory).destroySingleton(bean.name());
+            });
+        } else if (live != null && (!rebindable || isReadAtStart(bean, live))) {
             boolean aggregate = fresh instanceof Map || fresh instanceof Collection;
             attempt.restart().addAll(attempt.change().keysUnder(aggregate ? Set.of(bean.prefix()) : binding.names()));
         }
@@ -139,13 +146,15 @@ final class Rebinding {
                 || (live instanceof AutoCloseable && !callbacks.hasDestroyCallback(live));
     }
 
-    private boolean needsRestart(PropertiesBean bean, Object live, boolean rebindable) {
-        String[] holders = beanFactory.getDependentBeans(bean.name());
-        if (!rebindable) {
-            return holders.length > 0 || !bean.followed();
-        }
+    /** Whether the application uses a constructor-bound bean through {@link Live} alone. */
+    private boolean isOnlyFollowed(PropertiesBean bean, Object live) {
+        return beans.get(LiveResolver.nameFor(live.getClass())) != null
+                && beanFactory.getDependentBeans(bean.name()).length == 0;
+    }
+
+    private boolean isReadAtStart(PropertiesBean bean, Object live) {
         return READ_AT_START.stream().anyMatch(live.getClass().getName()::startsWith)
-                && Arrays.stream(holders)
+                && Arrays.stream(beanFactory.getDependentBeans(bean.name()))
                         .noneMatch(holder -> beanFactory.containsBeanDefinition(holder)
                                 && ScopedBeans.isScoped(beanFactory.getBeanDefinition(holder)));
     }

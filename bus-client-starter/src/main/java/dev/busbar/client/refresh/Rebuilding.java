@@ -12,16 +12,14 @@ import java.util.function.Predicate;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Validates a change for the refresh-scoped beans, and then rebuilds those that it reaches. */
 final class Rebuilding {
 
-    private final ConfigurableListableBeanFactory beanFactory;
     private final ScopedBeans scope;
     private final PropertiesBeans properties;
-    private final CandidateBinder binder;
+
     private final Values values;
     private final Dependencies dependencies;
     private final SingletonSupplier<List<String>> declared;
@@ -31,10 +29,10 @@ final class Rebuilding {
             ScopedBeans scope,
             PropertiesBeans properties,
             CandidateBinder binder) {
-        this.beanFactory = beanFactory;
+
         this.scope = scope;
         this.properties = properties;
-        this.binder = binder;
+
         this.values = new Values(beanFactory, binder);
         this.dependencies = new Dependencies(beanFactory, scope);
         this.declared = SingletonSupplier.of(() -> Arrays.stream(beanFactory.getBeanDefinitionNames())
@@ -54,9 +52,6 @@ final class Rebuilding {
             if (instance == null || attempt.change().reachesAny(instance.names())) {
                 values.check(publicName(name), dependencies.pointsOf(name), attempt);
             }
-            if (instance == null && properties.get(name) == null) {
-                checkProperties(name, attempt);
-            }
         }
     }
 
@@ -67,23 +62,6 @@ final class Rebuilding {
         attempt.onSwap(() -> rebuild(stage, attempt));
         attempt.onCommit(() -> stage.commit(affected));
         attempt.afterRollback(() -> stage.abandon(affected));
-    }
-
-    private void checkProperties(String name, Attempt attempt) {
-        Class<?> type = beanFactory.getType(name, false);
-        Bindable<Object> target = type == null ? null : CandidateBinder.targetFor(type);
-        // Without an instance to copy, only a class that makes itself can be bound as the container would bind it.
-        if (type != null
-                && target != null
-                && beanFactory.getBeanDefinition(name).getFactoryMethodName() == null
-                && (type.isRecord()
-                        || Arrays.stream(type.getDeclaredConstructors())
-                                .allMatch(made -> made.getParameterCount() == 0))
-                && attempt.change()
-                        .reaches(Keys.uniform(
-                                CandidateBinder.annotationOf(target).prefix()))) {
-            binder.bind(target, attempt.config()).problems().forEach(attempt::reject);
-        }
     }
 
     private void rebuild(ScopedBeans.Stage stage, Attempt attempt) {

@@ -3,7 +3,6 @@ package dev.busbar.client.refresh;
 import dev.busbar.bus.receipt.Outcome;
 import dev.busbar.bus.receipt.Problem;
 import dev.busbar.bus.receipt.Result;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,6 +38,7 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
     private final PropertiesBeans properties;
     private final Rebinding rebinding;
     private final Rebuilding rebuilding;
+    private final LazyProperties lazyProperties;
     private final StartupKeys startupKeys;
     private final SingletonSupplier<List<ConfigCheck>> checks;
     private final @Nullable LogLevels logLevels;
@@ -56,6 +56,7 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
         this.properties = properties;
         this.rebinding = new Rebinding(context, properties, binder);
         this.rebuilding = new Rebuilding(context.getBeanFactory(), scoped, properties, binder);
+        this.lazyProperties = new LazyProperties(context.getBeanFactory(), properties, binder);
         this.startupKeys = new StartupKeys(context.getBeanFactory(), tracker);
         this.checks = SingletonSupplier.of(
                 () -> context.getBeanProvider(ConfigCheck.class).orderedStream().toList());
@@ -65,6 +66,7 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
                         && !(scope instanceof SafeRefreshScope)
                 ? scope
                 : null;
+        sources.accept();
         properties.onLateBean(() -> renew(Change.NONE, Change.NONE));
     }
 
@@ -92,14 +94,12 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
             announceScope(attempt, RefreshScopeRefreshedEvent.DEFAULT_NAME);
             return new Result(Outcome.REJECTED, List.copyOf(keys), List.of(), attempt.problems());
         }
-        List<Problem> faults = new ArrayList<>();
-        notify(() -> context.publishEvent(new Events.EnvironmentChanged(context, new LinkedHashSet<>(keys))), faults);
-        notify(
-                foreignScope != null
-                        ? foreignScope::refreshAll
-                        : () -> context.publishEvent(new Events.ScopeRefreshed(
-                                RefreshScopeRefreshedEvent.DEFAULT_NAME, attempt.eurekaRebuilt())),
-                faults);
+
+        attempt.follow(
+                "a listener",
+                () -> context.publishEvent(new Events.EnvironmentChanged(context, new LinkedHashSet<>(keys))));
+        attempt.follow("a listener", () -> announceAll(attempt));
+        List<Problem> faults = attempt.faults();
         return new Result(
                 faults.isEmpty() ? Outcome.APPLIED : Outcome.FAILED,
                 List.copyOf(keys),
@@ -201,16 +201,12 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
             log.debug("The refresh threw", e);
             attempt.reject(Problem.thrown("the refresh", e));
         }
-        try {
-            attempt.finish();
-        } catch (RuntimeException e) {
-            properties.refreshEnds();
-            throw e;
-        }
+        attempt.finish();
         return properties.refreshEnds();
     }
 
     private void validate(Attempt attempt, Config before, boolean everything) {
+        lazyProperties.prepare(attempt);
         rebinding.prepare(attempt, before);
         rebuilding.prepare(attempt);
         startupKeys.prepare(attempt);
@@ -231,12 +227,12 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
         }
     }
 
-    private static void notify(Runnable publication, List<Problem> faults) {
-        try {
-            publication.run();
-        } catch (RuntimeException e) {
-            log.debug("A listener threw", e);
-            faults.add(Problem.thrown("a listener", e));
+    private void announceAll(Attempt attempt) {
+        if (foreignScope != null) {
+            foreignScope.refreshAll();
+        } else {
+            context.publishEvent(
+                    new Events.ScopeRefreshed(RefreshScopeRefreshedEvent.DEFAULT_NAME, attempt.eurekaRebuilt()));
         }
     }
 

@@ -11,9 +11,9 @@ import org.springframework.core.Ordered;
 import org.springframework.jmx.export.annotation.ManagedOperation;
 import org.springframework.jmx.export.annotation.ManagedResource;
 
-/** Spring Cloud's rebinder, with its work done by the engine: validated first, and never half visible. */
+/** Spring Cloud's rebinder, with its work done by the engine: validated first, and never half visible. It is public only because JMX needs that. */
 @ManagedResource
-final class SafeRebinder extends ConfigurationPropertiesRebinder implements Ordered {
+public final class SafeRebinder extends ConfigurationPropertiesRebinder implements Ordered {
 
     private final ApplicationContext context;
     private final PropertiesBeans beans;

@@ -17,9 +17,9 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.jmx.export.annotation.ManagedOperation;
 import org.springframework.jmx.export.annotation.ManagedResource;
 
-/** Spring Cloud's refresh scope, over instances that are replaced before they are closed. */
+/** Spring Cloud's refresh scope, over instances that are replaced before they are closed. It is public only because JMX needs that. */
 @ManagedResource
-final class SafeRefreshScope extends RefreshScope {
+public final class SafeRefreshScope extends RefreshScope {
 
     private static final Log log = LogFactory.getLog(SafeRefreshScope.class);
 

@@ -165,7 +165,10 @@ final class ScopedBeans {
             errors.remove(name);
             return instance;
         } catch (RuntimeException e) {
-            errors.put(name, e);
+            // A fault during a refresh rejects the change, and must not mark the node as unhealthy.
+            if (stage == null) {
+                errors.put(name, e);
+            }
             throw e;
         } finally {
             lock.unlock();
@@ -253,6 +256,7 @@ final class ScopedBeans {
                 live.put(name, instance);
             });
             end();
+            errors.clear();
             retire(replaced);
             born.entrySet().removeIf(entry -> entry.getValue().equals(thread) || closed.contains(entry.getKey()));
             born.keySet().removeIf(name -> built.containsKey(name) || !affected.test(name));

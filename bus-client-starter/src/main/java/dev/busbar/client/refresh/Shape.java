@@ -49,6 +49,14 @@ record Shape(List<Field> fields, boolean copyable, boolean mutable) {
     }
 
     private static Shape inspect(Class<?> type) {
+        try {
+            return inspectFields(type);
+        } catch (LinkageError optionalLibraryMissing) {
+            return OPAQUE;
+        }
+    }
+
+    private static Shape inspectFields(Class<?> type) {
         if (type.isRecord() || type.isHidden()) {
             return OPAQUE;
         }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -141,7 +142,10 @@ final class Snapshot {
         if (value instanceof String || value instanceof Boolean) {
             return null;
         } else if (value instanceof Map || value instanceof Collection) {
-            if (!Shape.isJdk(type) && !ClassUtils.hasConstructor(type)) {
+            // A plain stand-in will do for the JDK's own maps, lists and sets. Anything else has to make its like.
+            boolean plain =
+                    Shape.isJdk(type) && (value instanceof Map || value instanceof List || value instanceof Set);
+            if (!plain && !ClassUtils.hasConstructor(type)) {
                 return null;
             }
             return value instanceof Map ? Kind.MAP : Kind.COLLECTION;
@@ -259,7 +263,11 @@ final class Snapshot {
                 return value;
             }
             Snapshot known = taken.get(value);
-            return known != null ? known : take(value, kind);
+            try {
+                return known != null ? known : take(value, kind);
+            } catch (ConcurrentModificationException | UnsupportedOperationException notPlainData) {
+                return value;
+            }
         }
 
         private static @Nullable Object[] partsOf(Object value, Kind kind) {

@@ -1,0 +1,2 @@
+shop:
+  name: from-bootstrap
