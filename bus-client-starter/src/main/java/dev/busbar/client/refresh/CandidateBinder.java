@@ -102,7 +102,8 @@ final class CandidateBinder {
         ConfigurationPropertyName prefix = ConfigurationPropertyName.of(annotation.prefix());
         // The binder asks every source about every property, so those with nothing to say are left out.
         List<ConfigurationPropertySource> sources = new ArrayList<>(config.relaxed());
-        sources.removeIf(source -> source.containsDescendantOf(prefix) == ConfigurationPropertyState.ABSENT
+        sources.removeIf(source -> !prefix.isEmpty()
+                && source.containsDescendantOf(prefix) == ConfigurationPropertyState.ABSENT
                 && source.getConfigurationProperty(prefix) == null);
         Binder binder = new Binder(
                 sources,

@@ -28,6 +28,7 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.InputStreamSource;
+import org.springframework.util.PlaceholderResolutionException;
 
 /**
  * Finds the keys whose winning value differs between two configs. Values are compared as written, so
@@ -94,7 +95,7 @@ record Diff(Set<String> keys, boolean opaque) {
                 used.add(Keys.uniform(name));
                 return true;
             });
-        } catch (IllegalArgumentException circular) {
+        } catch (PlaceholderResolutionException circular) {
             // A cycle is a fault only for a bean that reads it, and binding that bean reports it.
             return !Collections.disjoint(names, used);
         }

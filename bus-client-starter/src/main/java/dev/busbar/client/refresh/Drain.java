@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -25,11 +24,16 @@ final class Drain {
 
     private final Set<ScopedInstance> draining = ConcurrentHashMap.newKeySet();
     private final AbstractBeanFactory beanFactory;
-    private final Supplier<Duration> timeout;
+    private final Timeout timeout;
 
-    Drain(AbstractBeanFactory beanFactory, Supplier<Duration> timeout) {
+    Drain(AbstractBeanFactory beanFactory, Timeout timeout) {
         this.beanFactory = beanFactory;
         this.timeout = timeout;
+    }
+
+    /** How long an instance may take to drain. */
+    interface Timeout {
+        Duration get();
     }
 
     /** Closes the instance at once if it is idle, and otherwise in the background. */
@@ -37,7 +41,8 @@ final class Drain {
         List<ScheduledTask> tasks = unschedule(name, instance);
         if (!tryClose(instance, tasks)) {
             draining.add(instance);
-            Thread thread = new Thread(() -> await(name, instance, tasks, timeout.get()), "busbar-drain-" + name);
+            Duration limit = timeout.get();
+            Thread thread = new Thread(() -> await(name, instance, tasks, limit), "busbar-drain-" + name);
             thread.setDaemon(true);
             thread.start();
         }

@@ -1,6 +1,5 @@
 package dev.busbar.client.refresh;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.busbar.bus.receipt.Problem;
@@ -12,6 +11,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggerConfiguration;
@@ -21,12 +21,17 @@ import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
 import org.springframework.cloud.logging.LoggingRebinder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotation;
 
 /** Keeps log levels in step with {@code logging.level} and {@code logging.group}, deleted entries included. */
 final class LogLevels extends LoggingRebinder {
 
     static final Set<String> NAMES = Set.of("logging.level", "logging.group");
 
+    private static final Bindable<Object> SETTINGS = Bindable.of(ResolvableType.forClass(Settings.class))
+            .withAnnotations(MergedAnnotation.of(ConfigurationProperties.class, Map.of("prefix", "logging"))
+                    .synthesize());
     private static final String ROOT = LoggingSystem.ROOT_LOGGER_NAME;
     private static final Set<String> BUILT_IN_GROUPS = Set.of("web", "sql");
 
@@ -68,8 +73,7 @@ final class LogLevels extends LoggingRebinder {
     }
 
     private @Nullable Map<String, LogLevel> read(Config config, Consumer<Problem> problems) {
-        CandidateBinder.Binding binding =
-                binder.bind(requireNonNull(CandidateBinder.targetFor(Settings.class)), config);
+        CandidateBinder.Binding binding = binder.bind(SETTINGS, config);
         binding.problems().forEach(problems);
         if (!(binding.value() instanceof Settings settings)) {
             return null;
@@ -120,7 +124,6 @@ final class LogLevels extends LoggingRebinder {
     }
 
     /** Boot's own settings, in the form that it binds them. */
-    @ConfigurationProperties("logging")
     record Settings(
             @DefaultValue Map<String, LogLevel> level,
             @DefaultValue Map<String, List<String>> group) {}

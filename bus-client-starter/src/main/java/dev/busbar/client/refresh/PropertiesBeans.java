@@ -166,19 +166,16 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
             return bean;
         }
         Object instance = requireNonNullElse(creation.instance, bean);
-        Snapshot bound = creation.bound;
-        PropertiesBean.State state = bound == null
-                ? PropertiesBean.State.of(instance)
-                : PropertiesBean.State.of(bound, bound.retake(instance));
+        PropertiesBean.State state = creation.stateOf(instance);
         boolean singleton = beanFactory.getMergedBeanDefinition(name).isSingleton();
-        Set<Object> collaborators = creation.collaborators;
+        List<Object> collaborators = List.copyOf(creation.collaborators);
         PropertiesBean tracked = new PropertiesBean(
                 name,
                 creation.target,
                 singleton ? instance : null,
                 creation.pristine,
                 Set.copyOf(creation.reads),
-                nested -> !collaborators.contains(nested),
+                nested -> collaborators.stream().noneMatch(other -> Identity.same(other, nested)),
                 state,
                 tracker);
         if (singleton) {
@@ -200,6 +197,17 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
         private @Nullable Object instance;
         private @Nullable Snapshot pristine;
         private @Nullable Snapshot bound;
+
+        PropertiesBean.State stateOf(Object bean) {
+            if (bound == null) {
+                return PropertiesBean.State.of(bean);
+            }
+            Snapshot ready = bound.retake(bean);
+            // Most beans keep all of their defaults, and then one snapshot serves for all three states.
+            return pristine != null && pristine.equals(bound) && pristine.equals(ready)
+                    ? PropertiesBean.State.of(pristine, pristine)
+                    : PropertiesBean.State.of(bound, ready);
+        }
 
         boolean owns(Object nested) {
             return !collaborators.contains(nested);

@@ -21,7 +21,7 @@ final class Rebinding {
 
     /** These libraries copy their settings into other objects at start-up, and never look at them again. */
     private static final List<String> READ_AT_START =
-            List.of("org.springframework.boot.", "org.springframework.cloud.stream.");
+            List.of("org.springframework.boot.", "org.springframework.cloud.stream.", "org.springframework.cloud.bus.");
 
     private final ConfigurableListableBeanFactory beanFactory;
     private final Environment environment;

@@ -1,9 +1,6 @@
 package dev.busbar.client.refresh;
 
-import java.time.Duration;
-import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.support.AbstractBeanFactory;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
@@ -13,7 +10,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.cloud.autoconfigure.ConfigurationPropertiesRebinderAutoConfiguration;
 import org.springframework.cloud.autoconfigure.RefreshAutoConfiguration;
 import org.springframework.cloud.context.properties.ConfigurationPropertiesBeans;
@@ -23,7 +19,7 @@ import org.springframework.cloud.logging.LoggingRebinder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Role;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
 
 /** Provides the {@link ConfigApplier}, and puts it behind Spring Cloud's refresh scope and rebinders. */
@@ -31,8 +27,6 @@ import org.springframework.core.env.ConfigurableEnvironment;
 @ConditionalOnProperty(name = RefreshAutoConfiguration.REFRESH_SCOPE_ENABLED, matchIfMissing = true)
 @EnableConfigurationProperties
 public class SafeRefreshAutoConfiguration {
-
-    private static final String DRAIN_TIMEOUT = "busbar.refresh.drain-timeout";
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
@@ -74,6 +68,12 @@ public class SafeRefreshAutoConfiguration {
     }
 
     @Bean
+    @Lazy(false)
+    Drain.Timeout busbarDrainTimeout(Live<DrainProperties> properties) {
+        return () -> properties.get().drainTimeout();
+    }
+
+    @Bean
     static ReadTracker busbarReadTracker(ConfigurableApplicationContext context) {
         return new ReadTracker(context.getBeanFactory(), context.getEnvironment());
     }
@@ -94,11 +94,9 @@ public class SafeRefreshAutoConfiguration {
     }
 
     @Bean
-    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static ScopedBeans busbarScopedBeans(ConfigurableApplicationContext context, ReadTracker tracker) {
-        Supplier<Duration> timeout = () -> Binder.get(context.getEnvironment())
-                .bind(DRAIN_TIMEOUT, Duration.class)
-                .orElse(Duration.ofMinutes(10));
+        // The scope exists before any properties can be bound.
+        Drain.Timeout timeout = () -> context.getBean(Drain.Timeout.class).get();
         return new ScopedBeans(
                 context.getBeanFactory(), tracker, new Drain((AbstractBeanFactory) context.getBeanFactory(), timeout));
     }
