@@ -61,11 +61,8 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
         this.checks = SingletonSupplier.of(
                 () -> context.getBeanProvider(ConfigCheck.class).orderedStream().toList());
         this.logLevels = logLevels;
-        this.foreignScope = context.getBeanFactory().getRegisteredScope(RefreshAutoConfiguration.REFRESH_SCOPE_NAME)
-                                instanceof RefreshScope scope
-                        && !(scope instanceof SafeRefreshScope)
-                ? scope
-                : null;
+        var scope = context.getBeanFactory().getRegisteredScope(RefreshAutoConfiguration.REFRESH_SCOPE_NAME);
+        this.foreignScope = scope instanceof RefreshScope own && !(own instanceof SafeRefreshScope) ? own : null;
         sources.accept();
         properties.onLateBean(() -> renew(Change.NONE, Change.NONE));
     }
@@ -91,7 +88,7 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
         }
         Set<String> keys = attempt.change().keys();
         if (attempt.rejected()) {
-            announceScope(attempt, RefreshScopeRefreshedEvent.DEFAULT_NAME);
+            attempt.follow("a listener", () -> announceScope(attempt, RefreshScopeRefreshedEvent.DEFAULT_NAME));
             return new Result(Outcome.REJECTED, List.copyOf(keys), List.of(), attempt.problems());
         }
 
@@ -197,7 +194,8 @@ final class RefreshEngine implements ApplicationListener<ContextRefreshedEvent> 
                 sources.install(attempt.config());
                 attempt.swap();
             }
-        } catch (RuntimeException | LinkageError | AssertionError e) {
+        } catch (Throwable e) {
+            // Whatever it is, a half-done swap has to be undone.
             log.debug("The refresh threw", e);
             attempt.reject(Problem.thrown("the refresh", e));
         }

@@ -15,7 +15,7 @@ final class StartupKeys {
     /** What Boot reads before there are beans, as uniform names. */
     private static final Set<String> BOOT = Set.of(
             "server",
-            "management.server",
+            "management",
             "logging",
             "debug",
             "trace",
