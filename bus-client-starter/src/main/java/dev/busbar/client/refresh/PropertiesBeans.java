@@ -46,6 +46,10 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
         this.tracker = tracker;
     }
 
+    static boolean isConstructorBound(BeanDefinition definition) {
+        return definition.getAttribute(BindMethod.class.getName()) == BindMethod.VALUE_OBJECT;
+    }
+
     /** Every bean, in the order of creation. */
     List<PropertiesBean> all() {
         return new ArrayList<>(beans.values());
@@ -54,6 +58,10 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
     @Nullable
     PropertiesBean get(String name) {
         return beans.get(name);
+    }
+
+    void remove(String name) {
+        beans.remove(name);
     }
 
     int epoch() {
@@ -102,9 +110,7 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
     @Override
     public @Nullable Object postProcessBeforeInstantiation(Class<?> type, String name) {
         tracker.begin(name);
-        if (beanFactory.containsBeanDefinition(name)
-                && beanFactory.getBeanDefinition(name).getAttribute(BindMethod.class.getName())
-                        == BindMethod.VALUE_OBJECT) {
+        if (beanFactory.containsBeanDefinition(name) && isConstructorBound(beanFactory.getBeanDefinition(name))) {
             // What a constructor binding reads needs a restart only if somebody holds the instance.
             tracker.divert(name, new HashSet<>());
             creating.put(name, new Creation());
@@ -135,6 +141,10 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
+        if (bean instanceof Record) {
+            // The container has nothing to populate in a record, and skips that callback.
+            postProcessAfterInstantiation(bean, name);
+        }
         Creation creation = creating.get(name);
         if (creation != null && creation.target != null && creation.target.getValue() != null) {
             for (String dependency : beanFactory.getDependenciesForBean(name)) {
@@ -156,19 +166,16 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
             return bean;
         }
         Object instance = requireNonNullElse(creation.instance, bean);
-        Snapshot bound = creation.bound;
-        PropertiesBean.State state = bound == null
-                ? PropertiesBean.State.of(instance)
-                : PropertiesBean.State.of(bound, bound.retake(instance));
+        PropertiesBean.State state = creation.stateOf(instance);
         boolean singleton = beanFactory.getMergedBeanDefinition(name).isSingleton();
-        Set<Object> collaborators = creation.collaborators;
+        List<Object> collaborators = List.copyOf(creation.collaborators);
         PropertiesBean tracked = new PropertiesBean(
                 name,
                 creation.target,
                 singleton ? instance : null,
                 creation.pristine,
                 Set.copyOf(creation.reads),
-                nested -> !collaborators.contains(nested),
+                nested -> collaborators.stream().noneMatch(other -> Identity.same(other, nested)),
                 state,
                 tracker);
         if (singleton) {
@@ -190,6 +197,17 @@ final class PropertiesBeans implements InstantiationAwareBeanPostProcessor, Prio
         private @Nullable Object instance;
         private @Nullable Snapshot pristine;
         private @Nullable Snapshot bound;
+
+        PropertiesBean.State stateOf(Object bean) {
+            if (bound == null) {
+                return PropertiesBean.State.of(bean);
+            }
+            Snapshot ready = bound.retake(bean);
+            // Most beans keep all of their defaults, and then one snapshot serves for all three states.
+            return pristine != null && pristine.equals(bound) && pristine.equals(ready)
+                    ? PropertiesBean.State.of(pristine, pristine)
+                    : PropertiesBean.State.of(bound, ready);
+        }
 
         boolean owns(Object nested) {
             return !collaborators.contains(nested);
