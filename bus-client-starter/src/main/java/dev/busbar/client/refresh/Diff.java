@@ -190,8 +190,12 @@ record Diff(Set<String> keys, boolean opaque) {
         if (!same(was == null ? null : was.getValue(), now == null ? null : now.getValue())) {
             return true;
         }
-        // The spelling counts too, as a map's key and for a placeholder that is not in canonical form.
-        return !ConfigurationPropertyName.isValid(key) && !same(before.exact(key), after.exact(key));
+        // Each spelling makes its own map entry, and only a canonical one is looked up under the others.
+        Object exactBefore = before.exact(key);
+        Object exactAfter = after.exact(key);
+        return ConfigurationPropertyName.isValid(key)
+                ? (exactBefore == null) != (exactAfter == null)
+                : !same(exactBefore, exactAfter);
     }
 
     /** The items of the given lists. The first source that has any item supplies the whole list. */

@@ -144,11 +144,22 @@ class MinimalChangeTest {
     }
 
     @Test
+    void aMapKeyThatDiffersFromAnotherOnlyInCaseIsItsOwnEntry() {
+        try (Node node = Node.start(Shop.class, "shop.prices.Tea=1")) {
+            node.commit("shop.prices.Tea=1", "shop.prices.tea=1");
+
+            assertThat(node.bean(Shop.Settings.class).getPrices()).containsOnlyKeys("Tea", "tea");
+        }
+    }
+
+    @Test
     void commandLineAndEnvironmentOverridesStillWin() {
         PropertySource<?> variables =
                 new SystemEnvironmentPropertySource("test-systemEnvironment", Map.of("SHOP_MAXITEMS", "7"));
-        try (Node node =
-                Node.start(List.of(Shop.class), List.of(variables, Node.file(Node.MAIN)), "--shop.name=flag")) {
+        try (Node node = Node.start(
+                List.of(Shop.class),
+                List.of(variables, Node.file(Node.MAIN, "shop.max-items=1")),
+                "--shop.name=flag")) {
             assertThat(node.commit("shop.name=new", "shop.max-items=oops").outcome())
                     .isEqualTo(Outcome.UNCHANGED);
             assertThat(node.commit("shop.name=newer", "shop.max-items=9", "shop.sizes=1")
