@@ -18,8 +18,6 @@ spring:
     async.request-timeout: 6m
   servlet:
     multipart.enabled: false
-  jackson:
-    default-property-inclusion: non_null
   cloud:
     refresh.enabled: false
     loadbalancer.enabled: false

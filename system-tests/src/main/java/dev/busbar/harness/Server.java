@@ -112,7 +112,7 @@ public final class Server implements AutoCloseable {
 
     /** Sends a push webhook as GitHub would. */
     public Http.Reply webhook(String query) {
-        return GitHub.push(anonymous(), secret("webhook-secret"), "config.yml", query);
+        return GitHub.push(anonymous(), secret("webhook-secret"), "", "config.yml", query);
     }
 
     public List<JsonNode> nodes() {

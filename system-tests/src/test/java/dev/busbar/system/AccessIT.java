@@ -32,27 +32,51 @@ class AccessIT extends SystemTest {
 
     @BeforeAll
     void startServer() {
-        issuer = closing(MockServer.answering(exchange -> MockServer.Answer.of(200, exchange.getRequestURI().getPath().equals("/keys")
-                ? "{\"keys\": [{\"kty\": \"RSA\", \"e\": \"AQAB\", \"n\": \"" + base64(((RSAPublicKey) issuerKey.getPublic()).getModulus().toByteArray()) + "\"}]}"
-                : "{\"issuer\": \"" + issuer.uri() + "\", \"jwks_uri\": \"" + issuer.uri() + "/keys\"}")));
-        GitRepo repo = repo("application.yml", "a: 1", "orders.yml", "a: 2", "orders-prod.yml", "a: 3", "payments.yml", "a: 4",
-                "payments/application.yml", "a: 5", "payments/key.pem", "key", "orders/logback.xml", "<x/>", "orders/prod/key.pem", "key");
-        server = server().serving(repo).with(Stream.of(
-                "spring.cloud.config.server.git.search-paths={application}",
-                "encrypt.key=a-symmetric-key",
-                "spring.security.user.name=legacy",
-                "spring.security.user.password=stock",
-                "spring.security.oauth2.resourceserver.jwt.issuer-uri=" + issuer.uri(),
-                "busbar.security.admin-token=admin",
-                "busbar.security.node-token=node",
-                "busbar.security.tokens.next.token=rotated",
-                "busbar.security.tokens.dashboard.token=viewer",
-                "busbar.security.tokens.dashboard.role=viewer",
-                "busbar.security.tokens.pipeline.token=operator",
-                "busbar.security.tokens.pipeline.role=operator",
-                "busbar.security.tokens.orders.token=limited",
-                "busbar.security.tokens.orders.applications=orders",
-                "busbar.security.tokens.orders.profiles=dev").map(setting -> "--" + setting).toArray(String[]::new)).start();
+        issuer = closing(MockServer.answering(exchange -> MockServer.Answer.of(
+                200,
+                exchange.getRequestURI().getPath().equals("/keys")
+                        ? "{\"keys\": [{\"kty\": \"RSA\", \"e\": \"AQAB\", \"n\": \""
+                                + base64(((RSAPublicKey) issuerKey.getPublic())
+                                        .getModulus()
+                                        .toByteArray()) + "\"}]}"
+                        : "{\"issuer\": \"" + issuer.uri() + "\", \"jwks_uri\": \"" + issuer.uri() + "/keys\"}")));
+        GitRepo repo = repo(
+                "application.yml",
+                "a: 1",
+                "orders.yml",
+                "a: 2",
+                "orders-prod.yml",
+                "a: 3",
+                "payments.yml",
+                "a: 4",
+                "payments/application.yml",
+                "a: 5",
+                "payments/key.pem",
+                "key",
+                "orders/logback.xml",
+                "<x/>",
+                "orders/prod/key.pem",
+                "key");
+        server = server().serving(repo)
+                .with(Stream.of(
+                                "spring.cloud.config.server.git.search-paths={application}",
+                                "encrypt.key=a-symmetric-key",
+                                "spring.security.user.name=legacy",
+                                "spring.security.user.password=stock",
+                                "spring.security.oauth2.resourceserver.jwt.issuer-uri=" + issuer.uri(),
+                                "busbar.security.admin-token=admin",
+                                "busbar.security.node-token=node",
+                                "busbar.security.tokens.next.token=rotated",
+                                "busbar.security.tokens.dashboard.token=viewer",
+                                "busbar.security.tokens.dashboard.role=viewer",
+                                "busbar.security.tokens.pipeline.token=operator",
+                                "busbar.security.tokens.pipeline.role=operator",
+                                "busbar.security.tokens.orders.token=limited",
+                                "busbar.security.tokens.orders.applications=orders",
+                                "busbar.security.tokens.orders.profiles=dev")
+                        .map(setting -> "--" + setting)
+                        .toArray(String[]::new))
+                .start();
     }
 
     @ParameterizedTest
@@ -83,11 +107,20 @@ class AccessIT extends SystemTest {
     })
     void onlyTheRightTokensGetIn(String method, String path, String allowed) {
         for (String token : List.of("node", "rotated", "limited", "viewer", "operator", "admin", "stock")) {
-            Http http = server.anonymous().with("Authorization", "Basic " + Base64.getEncoder().encodeToString(("legacy:" + token).getBytes(UTF_8))).with("Content-Type", "text/plain");
+            Http http = server.anonymous()
+                    .with(
+                            "Authorization",
+                            "Basic " + Base64.getEncoder().encodeToString(("legacy:" + token).getBytes(UTF_8)))
+                    .with("Content-Type", "text/plain");
             int status = (method.equals("GET") ? http.get(path) : http.post(path, "text")).status();
-            assertThat(status).as("with the token '%s'", token).isIn(List.of(allowed.split(" ")).contains(token) ? List.of(200, 204) : List.of(403));
+            assertThat(status)
+                    .as("with the token '%s'", token)
+                    .isIn(List.of(allowed.split(" ")).contains(token) ? List.of(200, 204) : List.of(403));
         }
-        for (Http stranger : List.of(server.anonymous(), server.anonymous().as("wrong"), server.anonymous().as("stock"))) {
+        for (Http stranger : List.of(
+                server.anonymous(),
+                server.anonymous().as("wrong"),
+                server.anonymous().as("stock"))) {
             Http.Reply reply = method.equals("GET") ? stranger.get(path) : stranger.post(path);
             assertThat(reply.status()).isEqualTo(401);
             assertThat(reply.header("Content-Type")).startsWith("application/problem+json");
@@ -96,9 +129,16 @@ class AccessIT extends SystemTest {
 
     @Test
     void healthIsOpenAndLeadsToNothingElse() {
-        assertThat(server.anonymous().get("/actuator/health").text()).contains("UP").doesNotContain("repo");
-        assertThat(server.anonymous().with("Accept", "text/plain").get("/actuator/health/main/application.yml").text()).doesNotContain("a: 1");
-        assertThat(server.anonymous().as("viewer").get("/actuator/health").text()).contains("secondsSinceFetch");
+        assertThat(server.anonymous().get("/actuator/health").text())
+                .contains("UP")
+                .doesNotContain("repo");
+        assertThat(server.anonymous()
+                        .with("Accept", "text/plain")
+                        .get("/actuator/health/main/application.yml")
+                        .text())
+                .doesNotContain("a: 1");
+        assertThat(server.anonymous().as("viewer").get("/actuator/health").text())
+                .contains("secondsSinceFetch");
     }
 
     @Test
@@ -106,7 +146,8 @@ class AccessIT extends SystemTest {
         Http admin = server.anonymous().as("admin").with("Content-Type", "text/plain");
         String cipher = admin.post("/encrypt", "a secret").text();
 
-        assertThat(server.anonymous().as("node").post("/decrypt", cipher).status()).isEqualTo(403);
+        assertThat(server.anonymous().as("node").post("/decrypt", cipher).status())
+                .isEqualTo(403);
         assertThat(admin.post("/decrypt", cipher).text()).isEqualTo("a secret");
     }
 
@@ -118,43 +159,85 @@ class AccessIT extends SystemTest {
         SimulatedNode real = new SimulatedNode(server.anonymous().as("node"), "payments:8080:1", payments);
         real.take(Outcome.UNCHANGED);
 
-        assertThat(new SimulatedNode(limited, "orders:8080:1", orders).post(null, true).status()).isEqualTo(200);
-        assertThat(new SimulatedNode(limited, "orders:8080:1", payments).post(null, false).status()).isEqualTo(403);
-        assertThat(new SimulatedNode(limited, real.id(), orders).post(null, true).status()).isEqualTo(403);
-        assertThat(new SimulatedNode(server.anonymous().as("operator"), "orders:8080:1", orders).post(null, false).status()).isEqualTo(403);
+        assertThat(new SimulatedNode(limited, "orders:8080:1", orders)
+                        .post(null, true)
+                        .status())
+                .isEqualTo(200);
+        assertThat(new SimulatedNode(limited, "orders:8080:1", payments)
+                        .post(null, false)
+                        .status())
+                .isEqualTo(403);
+        assertThat(new SimulatedNode(limited, real.id(), orders)
+                        .post(null, true)
+                        .status())
+                .isEqualTo(403);
+        assertThat(new SimulatedNode(server.anonymous().as("operator"), "orders:8080:1", orders)
+                        .post(null, false)
+                        .status())
+                .isEqualTo(403);
     }
 
     @Test
     void aJwtGetsTheRoleAndLimitsInItsClaimsAndTheLedgerNamesItsSubject() {
         Http operator = server.anonymous().as(jwt(issuerKey, 60, "\"busbar_role\": \"operator\""));
-        Http node = server.anonymous().as(jwt(issuerKey, 60, "\"busbar_role\": \"node\", \"busbar_applications\": [\"orders\"]"));
+        Http node = server.anonymous()
+                .as(jwt(issuerKey, 60, "\"busbar_role\": \"node\", \"busbar_applications\": [\"orders\"]"));
 
-        assertThat(operator.post("/actuator/busrefresh?wait=0s").json().path("actor").asString()).isEqualTo("jwt:deploy-job");
-        assertThat(server.anonymous().as("operator").post("/actuator/busrefresh?wait=0s").json().path("actor").asString()).isEqualTo("pipeline");
-        assertThat(List.of(node.get("/orders/prod").status(), node.get("/payments/prod").status())).containsExactly(200, 403);
-        for (String refused : List.of(jwt(issuerKey, -600, "\"busbar_role\": \"admin\""), jwt(rsaKey(), 60, "\"busbar_role\": \"admin\""), jwt(issuerKey, 60, "\"scope\": \"all\""))) {
-            assertThat(server.anonymous().as(refused).get("/orders/prod").status()).isEqualTo(401);
+        assertThat(operator.post("/actuator/busrefresh?wait=0s")
+                        .json()
+                        .path("actor")
+                        .asString())
+                .isEqualTo("jwt:deploy-job");
+        assertThat(server.anonymous()
+                        .as("operator")
+                        .post("/actuator/busrefresh?wait=0s")
+                        .json()
+                        .path("actor")
+                        .asString())
+                .isEqualTo("pipeline");
+        assertThat(List.of(
+                        node.get("/orders/prod").status(),
+                        node.get("/payments/prod").status()))
+                .containsExactly(200, 403);
+        for (String refused : List.of(
+                jwt(issuerKey, -600, "\"busbar_role\": \"admin\""),
+                jwt(rsaKey(), 60, "\"busbar_role\": \"admin\""),
+                jwt(issuerKey, 60, "\"scope\": \"all\""))) {
+            assertThat(server.anonymous().as(refused).get("/orders/prod").status())
+                    .isEqualTo(401);
         }
     }
 
     @Test
     void anonymousReadsCanBeTurnedOnAndAllowNothingElse() {
-        Http open = server().serving(repo("application.yml", "a: 1")).with("--busbar.security.anonymous-reads=true", "--spring.cloud.config.server.prefix=/config").start().anonymous();
+        Http open = server().serving(repo("application.yml", "a: 1"))
+                .with("--busbar.security.anonymous-reads=true", "--spring.cloud.config.server.prefix=/config")
+                .start()
+                .anonymous();
 
         assertThat(valueOf(open.get("/config/orders/dev"), "a")).isEqualTo("1");
-        assertThat(Stream.of(open.get("/busbar/api/nodes"), open.post("/actuator/busrefresh"), open.post("/config/decrypt"), open.post("/config" + CheckIn.PATH), open.post("/monitor")))
-                .extracting(Http.Reply::status).containsOnly(401);
+        assertThat(Stream.of(
+                        open.get("/busbar/api/nodes"),
+                        open.post("/actuator/busrefresh"),
+                        open.post("/config/decrypt"),
+                        open.post("/config" + CheckIn.PATH),
+                        open.post("/monitor")))
+                .extracting(Http.Reply::status)
+                .containsOnly(401);
     }
 
     private String jwt(KeyPair key, int secondsLeft, String claims) {
         String signed = base64("{\"alg\": \"RS256\"}".getBytes(UTF_8)) + "."
-                + base64("{\"iss\": \"%s\", \"sub\": \"deploy-job\", \"exp\": %d, %s}".formatted(issuer.uri(), Instant.now().getEpochSecond() + secondsLeft, claims).getBytes(UTF_8));
-        return signed + "." + base64(Io.call(() -> {
-            Signature signature = Signature.getInstance("SHA256withRSA");
-            signature.initSign(key.getPrivate());
-            signature.update(signed.getBytes(UTF_8));
-            return signature.sign();
-        }));
+                + base64("{\"iss\": \"%s\", \"sub\": \"deploy-job\", \"exp\": %d, %s}"
+                        .formatted(issuer.uri(), Instant.now().getEpochSecond() + secondsLeft, claims)
+                        .getBytes(UTF_8));
+        return signed + "."
+                + base64(Io.call(() -> {
+                    Signature signature = Signature.getInstance("SHA256withRSA");
+                    signature.initSign(key.getPrivate());
+                    signature.update(signed.getBytes(UTF_8));
+                    return signature.sign();
+                }));
     }
 
     private static KeyPair rsaKey() {

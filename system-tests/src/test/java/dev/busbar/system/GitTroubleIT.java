@@ -26,9 +26,14 @@ class GitTroubleIT extends SystemTest {
     @BeforeAll
     void startServer() {
         repo = repo("application.yml", "shared: 1");
-        remote = closing(new Relay(closing(MockServer.answering(exchange -> MockServer.git(scratch, exchange))).port()));
-        server = server().with("--encrypt.key=the-key", "--spring.cloud.config.server.git.timeout=600",
-                "--spring.cloud.config.server.git.uri=http://127.0.0.1:" + remote.port() + "/" + repo.folder().getFileName()).start();
+        remote = closing(new Relay(closing(MockServer.answering(exchange -> MockServer.git(scratch, exchange)))
+                .port()));
+        server = server().with(
+                        "--encrypt.key=the-key",
+                        "--spring.cloud.config.server.git.timeout=600",
+                        "--spring.cloud.config.server.git.uri=http://127.0.0.1:" + remote.port() + "/"
+                                + repo.folder().getFileName())
+                .start();
     }
 
     @AfterEach
@@ -51,13 +56,18 @@ class GitTroubleIT extends SystemTest {
         Http.Reply verdict = server.webhook("?wait=0s");
 
         assertThat(verdict.status()).isEqualTo(409);
-        assertThat(verdict.json().path("problems").toString()).isEqualTo("[{\"reason\":\"not valid YAML\",\"source\":\"orders.yml:3\"}]");
+        assertThat(verdict.json().path("problems").toString())
+                .isEqualTo("[{\"reason\":\"not valid YAML\",\"source\":\"orders.yml:3\"}]");
         assertThat(List.of(orders.hasTarget(), billing.hasTarget())).containsExactly(false, true);
         push("orders.txt", "new");
         server.close();
         server.start();
         Http.Reply held = server.admin().get("/orders/never-read-before");
-        assertThat(List.of(valueOf(held, "value"), valueOf(held, "shared"), held.json().path("version").asString())).containsExactly("good", "1", good);
+        assertThat(List.of(
+                        valueOf(held, "value"),
+                        valueOf(held, "shared"),
+                        held.json().path("version").asString()))
+                .containsExactly("good", "1", good);
         assertThat(server.admin().get("/orders/prod/main/orders.txt").text()).isEqualTo("good");
         assertThat(valueOf(server.admin().get("/billing/prod"), "shared")).isEqualTo("2");
 
@@ -70,13 +80,16 @@ class GitTroubleIT extends SystemTest {
 
     @Test
     void aCipherThatDoesNotDecryptIsHeldEvenIfNoNodeIsKnown() {
-        push("sealed.yml", "password: '{cipher}" + new EncryptorFactory().create("the-key").encrypt("one") + "'");
+        push(
+                "sealed.yml",
+                "password: '{cipher}" + new EncryptorFactory().create("the-key").encrypt("one") + "'");
         repo.commit("sealed.yml", "user: x\npassword: '{cipher}" + "00".repeat(20) + "'");
 
         Http.Reply verdict = server.webhook(WAIT);
 
         assertThat(verdict.status()).isEqualTo(409);
-        assertThat(verdict.json().path("problems").toString()).isEqualTo("[{\"key\":\"password\",\"reason\":\"cannot be decrypted\",\"source\":\"sealed.yml:2\"}]");
+        assertThat(verdict.json().path("problems").toString())
+                .isEqualTo("[{\"key\":\"password\",\"reason\":\"cannot be decrypted\",\"source\":\"sealed.yml:2\"}]");
         assertThat(valueOf(server.admin().get("/sealed/default"), "password")).isEqualTo("one");
     }
 
@@ -91,7 +104,8 @@ class GitTroubleIT extends SystemTest {
 
         assertThat(yaml.status()).isEqualTo(500);
         assertThat(yaml.text()).contains("yaml.yml:1").doesNotContain("hunter2");
-        assertThat(valueOf(server.admin().get("/cipher/default/broken"), "invalid.password")).isEqualTo("<n/a>");
+        assertThat(valueOf(server.admin().get("/cipher/default/broken"), "invalid.password"))
+                .isEqualTo("<n/a>");
 
         repo.git("branch", "--quiet", "-D", "broken");
         server.webhook(WAIT);
@@ -112,8 +126,14 @@ class GitTroubleIT extends SystemTest {
         Http.Reply verdict = server.admin().post("/actuator/busrefresh" + WAIT);
         assertThat(verdict.status()).isEqualTo(502);
         assertThat(verdict.json().path("fetchFailure").asString()).startsWith("Could not fetch http://127.0.0.1");
-        assertThat(server.admin().get("/actuator/health").json().at("/components/git").toString()).contains("\"stale\":true", "UP");
-        assertThat(server.admin().get("/actuator/prometheus").text()).containsPattern("busbar_git_staleness_seconds (?!0.0\\n)\\d");
+        assertThat(server.admin()
+                        .get("/actuator/health")
+                        .json()
+                        .at("/components/git")
+                        .toString())
+                .contains("\"stale\":true", "UP");
+        assertThat(server.admin().get("/actuator/prometheus").text())
+                .containsPattern("busbar_git_staleness_seconds (?!0.0\\n)\\d");
         assertThat(valueOf(server.admin().get("/orders/default"), "value")).isEqualTo("mirrored");
     }
 
@@ -122,7 +142,9 @@ class GitTroubleIT extends SystemTest {
         push("orders.yml", "value: survives");
         server.close();
         try (Stream<Path> files = Files.walk(server.data().resolve("mirrors"))) {
-            for (Path file : files.filter(file -> Files.isRegularFile(file) && file.toString().contains("/objects/")).toList()) {
+            for (Path file : files.filter(
+                            file -> Files.isRegularFile(file) && file.toString().contains("/objects/"))
+                    .toList()) {
                 Files.delete(file);
                 Files.writeString(file, "garbage");
             }
@@ -151,11 +173,26 @@ class GitTroubleIT extends SystemTest {
                 """.formatted(outside, outside.getParent(), web.uri()));
 
         assertThat(valueOf(server.admin().get("/inside/default"), "value")).isEqualTo("linked");
-        assertThat(server.admin().get("/imports/default").json().path("propertySources").valueStream().map(source -> source.path("name").asString().replaceAll(".*-repo/", "")))
+        assertThat(server.admin()
+                        .get("/imports/default")
+                        .json()
+                        .path("propertySources")
+                        .valueStream()
+                        .map(source -> source.path("name").asString().replaceAll(".*-repo/", "")))
                 .containsExactly("common/real.yml", "imports.yml", "application.yml");
         assertThat(server.admin().get("/imports-default.yml").text()).contains("path: unset");
-        for (String path : List.of("/absolute/default", "/relative/default", "/loop/default", "/folder(_)secret/default", "/..(_)outside(_)secret/default", "/a/default/main/absolute.yml",
-                "/a/default/main/folder/secret.yml", "/a/default/main/..(_)outside(_)secret.yml", "/a/default/main/%2e%2e/outside/secret.yml", "/a/..(_)outside", "/a/default/..(_)..")) {
+        for (String path : List.of(
+                "/absolute/default",
+                "/relative/default",
+                "/loop/default",
+                "/folder(_)secret/default",
+                "/..(_)outside(_)secret/default",
+                "/a/default/main/absolute.yml",
+                "/a/default/main/folder/secret.yml",
+                "/a/default/main/..(_)outside(_)secret.yml",
+                "/a/default/main/%2e%2e/outside/secret.yml",
+                "/a/..(_)outside",
+                "/a/default/..(_)..")) {
             Http.Reply reply = server.admin().get(path);
             assertThat(reply.status()).as(path).isIn(200, 400, 404);
             assertThat(reply.text()).as(path).doesNotContain("outside-value");
@@ -166,7 +203,8 @@ class GitTroubleIT extends SystemTest {
     void aWildcardImportIsReportedAndNotSilentlyEmpty() {
         repo.commit("wild.yml", "spring.config.import: optional:parts/*/", "parts/a/wild.yml", "a: 1");
 
-        assertThat(server.webhook(WAIT).json().at("/problems/0/source").asString()).isEqualTo("wild.yml:1");
+        assertThat(server.webhook(WAIT).json().at("/problems/0/source").asString())
+                .isEqualTo("wild.yml:1");
     }
 
     private String push(String... files) {

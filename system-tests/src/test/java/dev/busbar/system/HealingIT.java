@@ -42,7 +42,9 @@ class HealingIT extends SystemTest {
     @BeforeAll
     void startServer() {
         repo = repo("application.yml", "probe.value: first-secret");
-        server = server().serving(repo).with("--busbar.check-in-interval=2s").start();
+        server = server().serving(repo)
+                .with("--busbar.check-in-interval=2s", "--busbar.poll-interval=5s")
+                .start();
     }
 
     @BeforeEach
@@ -213,6 +215,29 @@ class HealingIT extends SystemTest {
 
         assertThat(outcomes(server.webhook(WAIT))).containsExactly("applied [probe.value]");
         assertThat(Probe.value(node)).isEqualTo("second");
+    }
+
+    @Test
+    void aPushWhoseWebhookWasLostArrivesWithThePoll() {
+        ConfigurableApplicationContext node = node(server, "polled");
+        server.awaitNodes(1);
+
+        repo.commit("application.yml", "probe.value: unannounced");
+
+        await().until(() -> Probe.value(node).equals("unannounced"));
+    }
+
+    @Test
+    void aSilentNodeIsLostAndNoLongerExpectedButStillGetsWhatItMissed() {
+        SimulatedNode node = SimulatedNode.started(server, "silent", "default", null);
+        await().until(() -> server.nodes().get(0).path("state").asString().equals("lost"));
+
+        Http.Reply verdict = server.admin().post("/actuator/busrefresh" + WAIT);
+
+        assertThat(verdict.status()).isEqualTo(200);
+        assertThat(verdict.json().path("expected").asInt()).isZero();
+        assertThat(node.hasTarget()).isTrue();
+        node.signOff();
     }
 
     private static String through(Relay link, String token) {

@@ -117,7 +117,7 @@ class ImportsIT extends SystemTest {
         assertThatThrownBy(node.getBean(ContextRefresher.class)::refresh).hasMessageContaining("unreachable");
         assertThat(Probe.value(node)).isEqualTo("shared");
         assertThat(node.getBean(Probe.Settings.class).getLimit()).isEqualTo(2);
-link.set(Relay.State.OPEN);
+        link.set(Relay.State.OPEN);
     }
 
     @Test

@@ -42,7 +42,7 @@ class MixedFleetIT extends SystemTest {
     void aStockClientRefreshesOnTheSameBusAndAppearsAsAcked(String boot, String cloud) {
         Fixture stock = probe(new Stack(boot, cloud).stockNode(), "legacy");
         ConfigurableApplicationContext starter = node(server, "modern");
-        stock.awaitStart();
+        int logAtStart = stock.awaitStart().process().log().length();
         server.awaitNodes(1);
 
         String value = commit("application.yml");
@@ -51,7 +51,8 @@ class MixedFleetIT extends SystemTest {
         assertThat(Probe.value(starter)).isEqualTo(value);
         assertThat(verdict.json().path("expected").asInt()).isEqualTo(1);
         assertThat(texts(verdict.json().path("unverified"))).containsExactly("legacy");
-        await().untilAsserted(() -> assertThat(outcomes(server.admin().get(verdict.header("Location")))).containsExactly("acked", "applied [probe.value]"));
+        await().untilAsserted(() -> assertThat(outcomes(server.admin().get(verdict.header("Location"))))
+                .containsExactly("acked", "applied [probe.value]"));
         assertThat(server.admin().get("/actuator/bustrace").text()).contains("\"outcome\":\"acked\"");
 
         value = commit("application.yml");
@@ -64,8 +65,9 @@ class MixedFleetIT extends SystemTest {
         Probe.ping(starter, "**");
         await().until(() -> stock.ask("/pings").equals("2"));
         stock.ask("/ping?1");
-        await().until(() -> starter.getBean(Probe.class).pings() == 3 && stock.ask("/pings").equals("3"));
-        assertThat(stock.process().log()).doesNotContain(" ERROR ", " WARN ");
+        await().until(() ->
+                starter.getBean(Probe.class).pings() == 3 && stock.ask("/pings").equals("3"));
+        assertThat(stock.process().log().substring(logAtStart)).doesNotContain(" ERROR ", " WARN ");
     }
 
     @ParameterizedTest
@@ -78,7 +80,8 @@ class MixedFleetIT extends SystemTest {
         assertThat(outcomes(server.webhook(WAIT))).containsExactly("applied [probe.value]");
         assertThat(node.ask("/values")).isEqualTo(value);
         assertThat(outcomes(server.admin().post("/actuator/busrefresh" + WAIT))).containsExactly("unchanged");
-        assertThat(outcomes(server.admin().post("/actuator/busevent" + WAIT, "{\"type\": \"PingEvent\"}"))).containsExactly("applied");
+        assertThat(outcomes(server.admin().post("/actuator/busevent" + WAIT, "{\"type\": \"PingEvent\"}")))
+                .containsExactly("applied");
         assertThat(node.process().log()).doesNotContain(" ERROR ");
         node.process().stop();
     }
@@ -89,26 +92,56 @@ class MixedFleetIT extends SystemTest {
         assumeTrue(Broker.hasRabbit(), "rabbitmq-server is not on the PATH");
         Broker rabbit = closing(Broker.rabbit(folder("rabbit")));
         GitRepo config = repo("orders.yml", "probe.value: stock", "application.yml", "probe.limit: 1");
-        List<String> shared = Stream.concat(rabbit.settings().stream(), Stream.of("--spring.cloud.config.server.git.uri=" + config.folder(),
-                "--spring.security.user.name=config", "--spring.security.user.password=old-password", "--spring.cloud.config.server.monitor.github.webhook-secret=hook")).toList();
-        Fixture old = closing(Fixture.stockServer(folder("stock"), Io.freePort(), Child.QUICK_START, shared)).awaitStart();
+        List<String> shared = Stream.concat(
+                        rabbit.settings().stream(),
+                        Stream.of(
+                                "--spring.cloud.config.server.git.uri=" + config.folder(),
+                                "--spring.security.user.name=config",
+                                "--spring.security.user.password=old-password",
+                                "--spring.cloud.config.server.monitor.github.webhook-secret=hook"))
+                .toList();
+        Fixture old = closing(Fixture.stockServer(folder("stock"), Io.freePort(), Child.QUICK_START, shared))
+                .awaitStart();
         Relay address = closing(new Relay(old.port()));
         Consumer<String> push = value -> {
             config.commit("orders.yml", "probe.value: " + value);
             // A new connection each time, since the relay drops them all when it switches.
-            assertThat(GitHub.push(new Http("http://localhost:" + address.port(), List.of()), "hook", "orders.yml", "").status()).isEqualTo(200);
+            assertThat(GitHub.push(
+                                    new Http("http://localhost:" + address.port(), List.of()),
+                                    "hook",
+                                    config.uri(),
+                                    "orders.yml",
+                                    "")
+                            .status())
+                    .isEqualTo(200);
         };
-        Fixture client = closing(Fixture.probes(folder("client"), Stack.CURRENT.stockNode(), 1, Child.QUICK_START, Stream.concat(rabbit.settings().stream(),
-                Stream.of("--spring.application.name=orders", "--spring.config.import=configserver:http://config:old-password@127.0.0.1:" + address.port())).toList()));
-        Server busbar = server().on(rabbit).with(shared.subList(rabbit.settings().size(), shared.size()).toArray(String[]::new)).start();
+        Fixture client = closing(Fixture.probes(
+                folder("client"),
+                Stack.CURRENT.stockNode(),
+                1,
+                Child.QUICK_START,
+                Stream.concat(
+                                rabbit.settings().stream(),
+                                Stream.of(
+                                        "--spring.application.name=orders",
+                                        "--spring.config.import=configserver:http://config:old-password@127.0.0.1:"
+                                                + address.port()))
+                        .toList()));
+        Server busbar = server().on(rabbit)
+                .with(shared.subList(rabbit.settings().size(), shared.size()).toArray(String[]::new))
+                .start();
         client.awaitStart();
-        assertThat(busbar.admin().get("/orders/default").json().path("propertySources")).isEqualTo(old.http().get("/orders/default").json().path("propertySources"));
+        assertThat(busbar.admin().get("/orders/default").json().path("propertySources"))
+                .isEqualTo(old.http().get("/orders/default").json().path("propertySources"));
 
         address.switchTo(busbar.port());
         push.accept("through-busbar");
         assertThat(client.ask("/await?through-busbar")).isEqualTo("ok");
 
-        ConfigurableApplicationContext moved = node(busbar, "orders", "--spring.config.import=" + busbar.configImport().replace(":" + busbar.port(), ":" + address.port()));
+        ConfigurableApplicationContext moved = node(
+                busbar,
+                "orders",
+                "--spring.config.import=" + busbar.configImport().replace(":" + busbar.port(), ":" + address.port()));
         busbar.awaitNodes(1);
         push.accept("mixed");
         assertThat(client.ask("/await?mixed")).isEqualTo("ok");

@@ -46,7 +46,9 @@ record MockServer(HttpServer server) implements AutoCloseable {
             new GitRepo(repository).git("update-server-info");
         }
         Path file = repository.resolve(".git").resolve(path.substring(path.indexOf('/') + 1));
-        return Files.isRegularFile(file) ? new Answer(200, Io.call(() -> Files.readAllBytes(file))) : Answer.of(404, "");
+        return Files.isRegularFile(file)
+                ? new Answer(200, Io.call(() -> Files.readAllBytes(file)))
+                : Answer.of(404, "");
     }
 
     int port() {

@@ -26,7 +26,6 @@ import org.apache.sshd.common.config.keys.KeyUtils;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.common.keyprovider.KeyPairProvider;
 import org.apache.sshd.server.SshServer;
-import org.apache.sshd.server.shell.ProcessShellFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -43,7 +42,8 @@ class RemotesIT extends SystemTest {
     void startServer() throws Exception {
         overHttps = repo("application.yml", "over: https");
         overSsh = repo("application.yml", "over: ssh");
-        httpsUri = "https://127.0.0.1:" + httpsHost().port() + "/" + overHttps.folder().getFileName();
+        httpsUri = "https://127.0.0.1:" + httpsHost().port() + "/"
+                + overHttps.folder().getFileName();
         MockServer anyName = closing(MockServer.answering(exchange -> {
             unknownFetches.incrementAndGet();
             return MockServer.git(scratch, exchange);
@@ -52,18 +52,39 @@ class RemotesIT extends SystemTest {
         KeyPair hostKey = keys.generateKeyPair();
         KeyPair clientKey = keys.generateKeyPair();
         String git = "--spring.cloud.config.server.git.";
-        server = server().with(git + "uri=" + httpsUri, git + "username=reader", git + "password=git-password", git + "skip-ssl-validation=true",
-                git + "repos.ssh.uri=ssh://git@127.0.0.1:" + sshHost(hostKey, clientKey) + overSsh.folder(),
-                git + "repos.ssh.ignore-local-ssh-settings=true",
-                git + "repos.ssh.host-key-algorithm=ssh-rsa",
-                git + "repos.ssh.host-key=" + PublicKeyEntry.toString(hostKey.getPublic()).split(" ")[1],
-                git + "repos.ssh.private-key=-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(clientKey.getPrivate().getEncoded()) + "\n-----END PRIVATE KEY-----\n",
-                git + "repos.named.pattern=svc-*", git + "repos.named.uri=" + anyName.uri() + "/{application}").start();
+        server = server().with(
+                        git + "uri=" + httpsUri,
+                        git + "username=reader",
+                        git + "password=git-password",
+                        git + "skip-ssl-validation=true",
+                        git + "repos.ssh.uri=ssh://git@127.0.0.1:" + sshHost(hostKey, clientKey) + overSsh.folder(),
+                        git + "repos.ssh.ignore-local-ssh-settings=true",
+                        git + "repos.ssh.host-key-algorithm=ssh-rsa",
+                        git + "repos.ssh.host-key="
+                                + PublicKeyEntry.toString(hostKey.getPublic()).split(" ")[1],
+                        git + "repos.ssh.private-key=-----BEGIN PRIVATE KEY-----\n"
+                                + Base64.getMimeEncoder()
+                                        .encodeToString(clientKey.getPrivate().getEncoded())
+                                + "\n-----END PRIVATE KEY-----\n",
+                        git + "repos.named.pattern=svc-*",
+                        git + "repos.named.uri=" + anyName.uri() + "/{application}")
+                .start();
     }
 
     private MockServer httpsHost() throws Exception {
         Path store = Files.createDirectories(folder("tls")).resolve("host.p12");
-        Child.run(store.getParent(), Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-genkeypair", "-keyalg", "EC", "-dname", "CN=localhost", "-storepass", "changeit", "-keystore", store.toString());
+        Child.run(
+                store.getParent(),
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=localhost",
+                "-storepass",
+                "changeit",
+                "-keystore",
+                store.toString());
         KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
         keys.init(KeyStore.getInstance(store.toFile(), "changeit".toCharArray()), "changeit".toCharArray());
         SSLContext tls = SSLContext.getInstance("TLS");
@@ -73,7 +94,9 @@ class RemotesIT extends SystemTest {
         String login = "Basic " + Base64.getEncoder().encodeToString("reader:git-password".getBytes(UTF_8));
         return closing(MockServer.on(https, exchange -> {
             exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"git\"");
-            return login.equals(exchange.getRequestHeaders().getFirst("Authorization")) ? MockServer.git(scratch, exchange) : MockServer.Answer.of(401, "");
+            return login.equals(exchange.getRequestHeaders().getFirst("Authorization"))
+                    ? MockServer.git(scratch, exchange)
+                    : MockServer.Answer.of(401, "");
         }));
     }
 
@@ -103,8 +126,12 @@ class RemotesIT extends SystemTest {
         overSsh.commit("ssh.yml", "a: 1");
         await().until(() -> valueOf(server.admin().get("/ssh/default"), "a") != null);
 
-        server.anonymous().with("X-Gitlab-Token", server.secret("webhook-secret")).post("/monitor?wait=0s",
-                "{\"project\": {\"git_ssh_url\": \"git@127.0.0.1:" + overHttps.folder().getFileName() + ".git\"}}");
+        server.anonymous()
+                .with("X-Gitlab-Token", server.secret("webhook-secret"))
+                .post(
+                        "/monitor?wait=0s",
+                        "{\"project\": {\"git_ssh_url\": \"git@127.0.0.1:"
+                                + overHttps.folder().getFileName() + ".git\"}}");
 
         assertThat(List.of(hooked.hasTarget(), byHand.hasTarget())).containsExactly(true, false);
     }
@@ -115,7 +142,9 @@ class RemotesIT extends SystemTest {
         assertThat(valueOf(server.admin().get("/svc-real/default"), "over")).isEqualTo("placeholder");
         unknownFetches.set(0);
 
-        List<Integer> statuses = IntStream.range(0, 200).mapToObj(i -> server.admin().get("/svc-" + i + "/default").status()).toList();
+        List<Integer> statuses = IntStream.range(0, 200)
+                .mapToObj(i -> server.admin().get("/svc-" + i + "/default").status())
+                .toList();
 
         assertThat(statuses).contains(503);
         assertThat(unknownFetches.get()).isLessThan(statuses.size() / 2);

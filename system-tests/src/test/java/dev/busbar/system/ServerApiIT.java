@@ -53,13 +53,24 @@ class ServerApiIT extends SystemTest {
 
         await().until(() -> "Hi".equals(valueOf(server.admin().get("/edited/default"), "greeting")));
         for (String secret : List.of("admin-token", "node-token", "webhook-secret")) {
-            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(server.data().resolve(secret)))).isEqualTo("rw-------");
+            assertThat(PosixFilePermissions.toString(
+                            Files.getPosixFilePermissions(server.data().resolve(secret))))
+                    .isEqualTo("rw-------");
             assertThat(server.process().log()).doesNotContain(server.secret(secret));
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"'', 3", "/orders, 2", "/orders:prod:**, 1", "/orders/prod/**, 1", "?destination=orders:prod:**, 1", "?destination=orders, 2", "/*:prod:**, 2", "/ord, 0"})
+    @CsvSource({
+        "'', 3",
+        "/orders, 2",
+        "/orders:prod:**, 1",
+        "/orders/prod/**, 1",
+        "?destination=orders:prod:**, 1",
+        "?destination=orders, 2",
+        "/*:prod:**, 2",
+        "/ord, 0"
+    })
     void aDestinationIsMatchedAsOnStock(String destination, int expected) {
         started("orders", "prod,eu");
         started("orders", "dev");
@@ -68,7 +79,12 @@ class ServerApiIT extends SystemTest {
         Http.Reply reply = server.admin().post("/actuator/busrefresh" + destination);
 
         assertThat(reply.status()).isEqualTo(204);
-        assertThat(server.admin().get(reply.header("Location")).json().path("expected").asInt()).isEqualTo(expected);
+        assertThat(server.admin()
+                        .get(reply.header("Location"))
+                        .json()
+                        .path("expected")
+                        .asInt())
+                .isEqualTo(expected);
     }
 
     @Test
@@ -76,11 +92,13 @@ class ServerApiIT extends SystemTest {
         SimulatedNode quick = started("orders", "a");
         SimulatedNode slow = started("orders", "b");
         SimulatedNode leaving = started("orders", "c");
-        CompletableFuture<Http.Reply> waiting = CompletableFuture.supplyAsync(() -> server.admin().post("/actuator/busrefresh" + WAIT + "&force=true"));
+        CompletableFuture<Http.Reply> waiting =
+                CompletableFuture.supplyAsync(() -> server.admin().post("/actuator/busrefresh" + WAIT + "&force=true"));
 
         quick.take(Outcome.APPLIED);
         leaving.signOff();
-        JsonNode meanwhile = server.admin().get("/busbar/api/events/" + quick.target.event()).json();
+        JsonNode meanwhile =
+                server.admin().get("/busbar/api/events/" + quick.target.event()).json();
         assertThat(meanwhile.path("status").asInt()).isEqualTo(504);
         assertThat(meanwhile.path("complete").asBoolean()).isFalse();
         assertThat(waiting).isNotDone();
@@ -116,7 +134,8 @@ class ServerApiIT extends SystemTest {
 
     @Test
     void aDestinationThatMatchesNobodyIs404UnlessAStockClientHasReadUnderThatName() {
-        assertThat(server.admin().post("/actuator/busrefresh/legacy?wait=1s").status()).isEqualTo(404);
+        assertThat(server.admin().post("/actuator/busrefresh/legacy?wait=1s").status())
+                .isEqualTo(404);
 
         server.admin().get("/legacy/default");
         Http.Reply verdict = server.admin().post("/actuator/busrefresh/legacy?wait=1s");
@@ -140,7 +159,9 @@ class ServerApiIT extends SystemTest {
             busrefresh/orders?destination=x    |                                                | not in both
             """)
     void aSlipIsRefusedWithItsCause(String call, String body, String cause) {
-        Http.Reply reply = server.admin().with("Content-Type", "application/x-www-form-urlencoded").post("/actuator/" + call, body == null ? "" : body);
+        Http.Reply reply = server.admin()
+                .with("Content-Type", "application/x-www-form-urlencoded")
+                .post("/actuator/" + call, body == null ? "" : body);
 
         assertThat(reply.status()).isEqualTo(400);
         assertThat(reply.header("Content-Type")).startsWith("application/problem+json");
@@ -149,12 +170,19 @@ class ServerApiIT extends SystemTest {
 
     @Test
     void listsComeInPages() {
-        List<String> ids = Stream.of("a", "b", "c").map(profile -> started("orders", profile).id()).toList();
+        List<String> ids = Stream.of("a", "b", "c")
+                .map(profile -> started("orders", profile).id())
+                .toList();
 
         JsonNode first = server.admin().get("/busbar/api/nodes?limit=2").json();
-        JsonNode second = server.admin().get("/busbar/api/nodes?limit=2&after=" + first.path("next").asString()).json();
+        JsonNode second = server.admin()
+                .get("/busbar/api/nodes?limit=2&after=" + first.path("next").asString())
+                .json();
 
-        assertThat(Stream.of(first, second).flatMap(page -> page.path("items").valueStream()).map(node -> node.path("id").asString())).containsExactlyElementsOf(ids);
+        assertThat(Stream.of(first, second)
+                        .flatMap(page -> page.path("items").valueStream())
+                        .map(node -> node.path("id").asString()))
+                .containsExactlyElementsOf(ids);
         assertThat(second.path("next").isNull()).isTrue();
         assertThat(server.admin().get("/actuator/prometheus").text()).contains("busbar_nodes{state=\"current\"} 3");
     }
@@ -175,13 +203,24 @@ class ServerApiIT extends SystemTest {
         assertThat(outcomes(server.admin().get(event))).containsExactly("applied", "silent");
         late.take(Outcome.UNCHANGED);
         assertThat(outcomes(server.admin().get(event))).containsExactly("applied", "unchanged");
-        assertThat(server.admin().get("/busbar/api/events?limit=1").json().at("/items/0/actor").asString()).isEqualTo("admin");
-        assertThat(server.admin().get("/actuator/bustrace").json().at("/traces/0/origin").asString()).isEqualTo(late.id());
+        assertThat(server.admin()
+                        .get("/busbar/api/events?limit=1")
+                        .json()
+                        .at("/items/0/actor")
+                        .asString())
+                .isEqualTo("admin");
+        assertThat(server.admin()
+                        .get("/actuator/bustrace")
+                        .json()
+                        .at("/traces/0/origin")
+                        .asString())
+                .isEqualTo(late.id());
     }
 
     @Test
     void aTakenBrokerPortOrDataFolderStopsTheStartWithAdvice() {
-        Child portTaken = closing(new Server(folder("second"), Io.freePort(), server.brokerPort())).launch();
+        Child portTaken = closing(new Server(folder("second"), Io.freePort(), server.brokerPort()))
+                .launch();
         Child folderTaken = closing(new Server(home)).launch();
 
         assertThat(List.of(portTaken.awaitExit(), folderTaken.awaitExit())).containsOnly(1);

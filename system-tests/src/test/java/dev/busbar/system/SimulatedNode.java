@@ -36,7 +36,10 @@ final class SimulatedNode {
 
     /** A node that has started and taken its first target. The set is a name, profiles and an optional label. */
     static SimulatedNode started(Server server, String name, String profiles, String label) {
-        SimulatedNode node = new SimulatedNode(server.anonymous().as(server.secret("node-token")), name + ":" + profiles + ":8080:" + UUID.randomUUID(), new ConfigSet(name, profiles, label));
+        SimulatedNode node = new SimulatedNode(
+                server.anonymous().as(server.secret("node-token")),
+                name + ":" + profiles + ":8080:" + UUID.randomUUID(),
+                new ConfigSet(name, profiles, label));
         node.take(Outcome.UNCHANGED);
         return node;
     }
@@ -63,7 +66,14 @@ final class SimulatedNode {
     }
 
     Http.Reply post(CheckIn.Report report, boolean leaving) {
-        CheckIn checkIn = new CheckIn(new NodeIdentity(id, List.of(), null), List.of(new CheckIn.SeenSet(set, digest)), position, revision, true, report, leaving);
+        CheckIn checkIn = new CheckIn(
+                new NodeIdentity(id, List.of(), null),
+                List.of(new CheckIn.SeenSet(set, digest)),
+                position,
+                revision,
+                true,
+                report,
+                leaving);
         return server.post(CheckIn.PATH, BusJson.MAPPER.writeValueAsString(checkIn));
     }
 

@@ -20,7 +20,7 @@ final class Load {
     final List<String> base = new ArrayList<>();
 
     /** The names of the property sources that files and imports added, highest precedence first. */
- final Set<String> imported = new LinkedHashSet<>();
+    final Set<String> imported = new LinkedHashSet<>();
 
     /** Every request that the node makes of its server, in order. */
     final Set<ConfigSet> sets = new LinkedHashSet<>();

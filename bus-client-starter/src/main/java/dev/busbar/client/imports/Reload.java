@@ -1,11 +1,8 @@
 package dev.busbar.client.imports;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.busbar.bus.receipt.Problem;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -87,7 +84,8 @@ final class Reload {
     }
 
     /** The new imports take the place of the old ones. Every other source stays where the application put it. */
-    private static List<PropertySource<?>> merge(List<PropertySource<?>> live, List<PropertySource<?>> loaded, Load current, Load next) {
+    private static List<PropertySource<?>> merge(
+            List<PropertySource<?>> live, List<PropertySource<?>> loaded, Load current, Load next) {
         Map<String, PropertySource<?>> fresh = new HashMap<>();
         loaded.forEach(source -> fresh.put(source.getName(), source));
         List<PropertySource<?>> merged = new ArrayList<>();
@@ -102,9 +100,13 @@ final class Reload {
                 afterBase = next.base.contains(name) && !KEPT_LAST.contains(name) ? merged.size() : afterBase;
             }
         }
-        merged.addAll(firstImport < 0 ? afterBase : firstImport, next.imported.stream().map(fresh::get).filter(Objects::nonNull).toList());
+        merged.addAll(
+                firstImport < 0 ? afterBase : firstImport,
+                next.imported.stream().map(fresh::get).filter(Objects::nonNull).toList());
         if (fresh.containsKey(DECRYPTED)) {
-            merged.add(Math.max(0, Math.min(live.indexOf(PropertySource.named(DECRYPTED)), merged.size())), fresh.get(DECRYPTED));
+            merged.add(
+                    Math.max(0, Math.min(live.indexOf(PropertySource.named(DECRYPTED)), merged.size())),
+                    fresh.get(DECRYPTED));
         }
         return merged;
     }

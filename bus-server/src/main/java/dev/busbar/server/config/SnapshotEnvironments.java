@@ -5,7 +5,6 @@ import dev.busbar.server.git.Repositories;
 import dev.busbar.server.loading.Loaded;
 import dev.busbar.server.settings.ConditionalOnSnapshots;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.config.environment.Environment;
 import org.springframework.cloud.config.environment.PropertySource;
@@ -66,9 +65,11 @@ class SnapshotEnvironments implements EnvironmentRepository {
         return result;
     }
 
-    static String revision(List<Resolver.Resolution> resolutions) {
+    /** The commits in the order of the request's labels. */
+    private static String revision(List<Resolver.Resolution> resolutions) {
         return resolutions.stream()
                 .map(resolution -> resolution.snapshot().revision())
-                .collect(Collectors.joining(","));
+                .reduce((later, earlier) -> earlier + "," + later)
+                .orElse("");
     }
 }

@@ -2,6 +2,7 @@ package dev.busbar.server.fleet;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.busbar.bus.checkin.CheckIn;
 import dev.busbar.bus.checkin.ConfigSet;
@@ -99,6 +100,7 @@ class NodesController {
         }
     }
 
+    @JsonInclude(JsonInclude.Include.NON_NULL)
     record NodeView(
             String id,
             State state,

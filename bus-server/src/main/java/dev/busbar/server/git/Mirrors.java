@@ -91,7 +91,8 @@ public final class Mirrors implements AutoCloseable {
     /** The mirror of a URI that a request filled in, if there has been one. It never reaches the network. */
     @Nullable
     Mirror known(String uri, JGitEnvironmentRepository settings) {
-        return open.containsKey(uri) || Files.exists(folderOf(uri)) ? of(uri, settings) : null;
+        Mirror mirror = open.get(uri);
+        return mirror == null && Files.exists(folderOf(uri)) ? of(uri, settings) : mirror;
     }
 
     /** Fetches a URI that a request filled in for the first time, and keeps the mirror if the repository exists. */

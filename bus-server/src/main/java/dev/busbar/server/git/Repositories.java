@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.busbar.bus.checkin.ConfigSet;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.eclipse.jgit.lib.Repository;
 import org.jspecify.annotations.Nullable;
@@ -37,46 +39,68 @@ public final class Repositories {
 
     /** Brings the mirrors that could serve the set up to date, as far as a read may wait. Returns those that it asked. */
     public List<Mirror> freshen(ConfigSet set) {
-        List<Mirror> asked = new ArrayList<>();
-        for (Candidate candidate : candidates(set)) {
-            if (isTemplate(candidate.settings())) {
-                mirrors.discover(candidate.uri(), candidate.settings());
-            }
-            Mirror mirror = mirrors.known(candidate.uri(), candidate.settings());
-            if (mirror != null) {
-                mirror.freshen();
-                asked.add(mirror);
-                if (!select(candidate, mirror, set).isEmpty()) {
+        Set<Mirror> asked = new LinkedHashSet<>();
+        for (ConfigSet one : byLabel(set)) {
+            for (Candidate candidate : candidates(one)) {
+                if (isTemplate(candidate.settings())) {
+                    mirrors.discover(candidate.uri(), candidate.settings());
+                }
+                Mirror mirror = mirrors.known(candidate.uri(), candidate.settings());
+                if (mirror != null && asked.add(mirror)) {
+                    mirror.freshen();
+                }
+                if (mirror != null && candidate.selectFrom(mirror) != null) {
                     break;
                 }
             }
         }
-        return asked;
+        return List.copyOf(asked);
     }
 
     /**
      * The commits that the set's labels name, the label that wins first. It never reaches the network.
      *
-     * @throws NoSuchLabelException if no repository has the labels
+     * @throws NoSuchLabelException if no repository has one of the labels
      */
     public List<Selection> select(ConfigSet set) {
+        List<Selection> selections = new ArrayList<>();
+        List<ConfigSet> labels = byLabel(set);
+        for (ConfigSet one : labels) {
+            Selection selection = selectOne(one);
+            if (selection != null) {
+                selections.add(0, selection);
+            } else if (labels.size() == 1 || !candidates(one).get(0).skipsMissingLabels()) {
+                throw new NoSuchLabelException("No such repository or label: " + one);
+            }
+        }
+        return selections;
+    }
+
+    private @Nullable Selection selectOne(ConfigSet set) {
         for (Candidate candidate : candidates(set)) {
             Mirror mirror = mirrors.known(candidate.uri(), candidate.settings());
-            if (mirror == null) {
-                continue;
-            }
             // Falling through to another repository would serve wrong config without a word.
-            if (mirror.refs().isEmpty() && !mirror.status().isCurrent()) {
+            if (mirror != null && mirror.refs().isEmpty() && !mirror.status().isCurrent()) {
                 throw new GitUnavailableException(
                         requireNonNullElse(mirror.status().failure(), mirror.name() + " has not been fetched yet"),
                         null);
             }
-            List<Selection> selections = select(candidate, mirror, set);
-            if (!selections.isEmpty()) {
-                return selections;
+            Selection selection = mirror == null ? null : candidate.selectFrom(mirror);
+            if (selection != null) {
+                return selection;
             }
         }
-        throw new NoSuchLabelException("No such repository or label: " + set);
+        return null;
+    }
+
+    /** Each label is looked for on its own. The default label can be a list too. */
+    private List<ConfigSet> byLabel(ConfigSet set) {
+        String labels = candidates(set).get(0).label();
+        return labels.contains(",")
+                ? Arrays.stream(StringUtils.tokenizeToStringArray(labels, ","))
+                        .map(label -> new ConfigSet(set.name(), set.profiles(), label))
+                        .toList()
+                : List.of(set);
     }
 
     /** A branch of a mirror, with the search paths of each setting that can name that mirror. */
@@ -90,24 +114,6 @@ public final class Repositories {
                         .map(settings ->
                                 new Selection(mirror, Repository.shortenRefName(branch), head, searchPaths(settings)))
                         .toList();
-    }
-
-    private static List<Selection> select(Candidate candidate, Mirror mirror, ConfigSet set) {
-        JGitEnvironmentRepository settings = candidate.settings();
-        List<Selection> selections = new ArrayList<>();
-        for (String label :
-                StringUtils.tokenizeToStringArray(requireNonNullElse(set.label(), settings.getDefaultLabel()), ",")) {
-            String name = label.equals("main") && settings.isTryMasterBranch() && mirror.resolve(label) == null
-                    ? "master"
-                    : label;
-            Mirror.Head head = mirror.resolve(name);
-            if (head != null) {
-                selections.add(0, new Selection(mirror, label, head, searchPaths(settings)));
-            } else if (!candidate.skipsMissingLabels()) {
-                return List.of();
-            }
-        }
-        return selections;
     }
 
     private static List<String> searchPaths(JGitEnvironmentRepository settings) {
@@ -139,12 +145,14 @@ public final class Repositories {
 
     private Candidate candidate(
             @Nullable String key, JGitEnvironmentRepository settings, ConfigSet set, String profile) {
+        String label = requireNonNullElse(set.label(), settings.getDefaultLabel());
         String uri = settings.getUri()
                 .replace("{application}", set.name())
                 .replace("{profile}", profile)
-                .replace("{label}", requireNonNullElse(set.label(), settings.getDefaultLabel()));
+                .replace("{label}", label);
         return new Candidate(
                 uri,
+                label,
                 settings,
                 (key == null ? properties : requireNonNull(properties.getRepos().get(key)))
                         .isContinueOnMultipleLabelFailure());
@@ -154,5 +162,15 @@ public final class Repositories {
         return settings.getUri().contains("{");
     }
 
-    private record Candidate(String uri, JGitEnvironmentRepository settings, boolean skipsMissingLabels) {}
+    private record Candidate(String uri, String label, JGitEnvironmentRepository settings, boolean skipsMissingLabels) {
+
+        @Nullable
+        Selection selectFrom(Mirror mirror) {
+            Mirror.Head head = mirror.resolve(label);
+            if (head == null && label.equals("main") && settings.isTryMasterBranch()) {
+                head = mirror.resolve("master");
+            }
+            return head == null ? null : new Selection(mirror, label, head, searchPaths(settings));
+        }
+    }
 }

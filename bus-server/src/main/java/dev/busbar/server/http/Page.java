@@ -1,6 +1,5 @@
 package dev.busbar.server.http;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -13,9 +12,7 @@ import org.springframework.web.server.ResponseStatusException;
  *
  * @param next the value of {@code after} that gives the following page; null on the last one
  */
-public record Page<T>(
-        List<T> items,
-        @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable String next) {
+public record Page<T>(List<T> items, @Nullable String next) {
 
     private static final int MAX_LIMIT = 1_000;
 

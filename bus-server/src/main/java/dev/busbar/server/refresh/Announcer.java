@@ -6,6 +6,7 @@ import dev.busbar.bus.message.Envelope;
 import dev.busbar.bus.message.StockTypes;
 import dev.busbar.bus.transport.BusTransport;
 import dev.busbar.bus.transport.BusUnavailableException;
+import dev.busbar.bus.transport.Participant;
 import dev.busbar.bus.transport.Threads;
 import dev.busbar.bus.transport.Topic;
 import dev.busbar.server.fleet.Fleet;
@@ -27,6 +28,7 @@ class Announcer implements AutoCloseable {
     private static final int MAX_SETS = 200;
 
     private final BusTransport bus;
+    private final Participant self;
     private final ExecutorService sender = new ThreadPoolExecutor(
             1,
             1,
@@ -36,7 +38,8 @@ class Announcer implements AutoCloseable {
             Threads.named("busbar-announce"),
             new ThreadPoolExecutor.DiscardOldestPolicy());
 
-    Announcer(BusTransport bus) {
+    Announcer(BusTransport bus, Participant self) {
+        this.self = self;
         this.bus = bus;
     }
 
@@ -51,8 +54,9 @@ class Announcer implements AutoCloseable {
         }
     }
 
+    /** The origin is always the server, since a stock client skips a refresh that names it as the origin. */
     void toStockClients(Envelope refresh, String destination) {
-        send(Topic.EVENTS, new Envelope(StockTypes.REFRESH, refresh.id(), refresh.origin(), destination), Map.of());
+        send(Topic.EVENTS, new Envelope(StockTypes.REFRESH, refresh.id(), self.id(), destination), Map.of());
     }
 
     private void send(Topic topic, Envelope envelope, Object payload) {

@@ -43,6 +43,9 @@ public class Refresher implements AutoCloseable {
 
     private static final Log log = LogFactory.getLog(Refresher.class);
     private static final Duration MAX_FETCH_WAIT = Duration.ofSeconds(30);
+    /** How much sooner than the server a stock client may have heard a refresh on the bus. */
+    private static final Duration BUS_DELAY = Duration.ofSeconds(2);
+
     private static final String POLL = "poll";
 
     private final Mirrors mirrors;
@@ -57,6 +60,7 @@ public class Refresher implements AutoCloseable {
     private final AtomicInteger callers = new AtomicInteger();
 
     private final Map<Mirror, Started> lastPush = new HashMap<>();
+    private volatile long movedAt = System.nanoTime() - BUS_DELAY.toNanos();
 
     Refresher(
             Mirrors mirrors,
@@ -73,7 +77,10 @@ public class Refresher implements AutoCloseable {
         this.announcer = announcer;
         this.events = events;
         this.snapshots = repositories.getIfAvailable() != null;
-        mirrors.onMove(mirror -> thread.execute(this::followPushes));
+        mirrors.onMove(mirror -> {
+            movedAt = System.nanoTime();
+            thread.execute(this::followPushes);
+        });
     }
 
     /** Fetches everything, then refreshes the nodes that the event's destination matches. */
@@ -83,11 +90,10 @@ public class Refresher implements AutoCloseable {
 
     /** The same for a refresh that is already on the bus. Stock clients hear it again only if they may have read too early. */
     public CompletableFuture<Started> refreshSeenOnBus(Envelope event) {
-        long generation = mirrors.generation();
+        long earliestRead = System.nanoTime() - BUS_DELAY.toNanos();
         return afterFetch(
                 mirrors.all(),
-                failure ->
-                        refreshNow(event, Target.Mode.ALL_IMPORTS, "bus", failure, generation != mirrors.generation()));
+                failure -> refreshNow(event, Target.Mode.ALL_IMPORTS, "bus", failure, movedAt - earliestRead > 0));
     }
 
     /**

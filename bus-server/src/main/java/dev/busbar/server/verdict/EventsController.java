@@ -1,5 +1,6 @@
 package dev.busbar.server.verdict;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.busbar.bus.message.Envelope;
 import dev.busbar.bus.trace.TraceEntry;
 import dev.busbar.server.http.Page;
@@ -55,6 +56,7 @@ class EventsController {
         ledger.flush().handle((stored, failure) -> true).join();
     }
 
+    @JsonInclude(JsonInclude.Include.NON_NULL)
     record Summary(
             String id,
             String type,

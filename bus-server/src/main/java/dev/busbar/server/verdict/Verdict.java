@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param problems why a commit is held
  * @param unverified applications that may have stock clients, about which nothing is known for sure
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record Verdict(
         String id,
         String type,
@@ -81,6 +82,7 @@ public record Verdict(
     }
 
     /** One node's part in the verdict. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
     public record NodeOutcome(
             String id,
             Outcome outcome,

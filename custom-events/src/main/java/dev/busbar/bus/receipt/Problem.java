@@ -1,5 +1,6 @@
 package dev.busbar.bus.receipt;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -11,6 +12,7 @@ import org.springframework.core.NestedExceptionUtils;
  * @param reason the kind of fault, such as {@code "cannot be converted to int"}
  * @param source where the fault lies: a file and line, or a bean
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record Problem(
         @Nullable String key, String reason, @Nullable String source) {
 

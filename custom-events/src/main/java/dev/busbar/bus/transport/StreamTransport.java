@@ -49,6 +49,7 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
     private final Counter dropped;
     private final List<Consumer<Delivery>> receivers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Connection connection;
+    private volatile boolean stopped;
 
     public StreamTransport(
             BinderFactory binders, BindingServiceProperties settings, Participant self, MeterRegistry meters) {
@@ -67,6 +68,10 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
 
     @Override
     public void send(Topic topic, BusMessage message, Wish... wishes) {
+        if (stopped) {
+            throw new BusUnavailableException(
+                    topic.name(), new IllegalStateException("The application is shutting down"));
+        }
         connect().send(topic, message, wishes);
     }
 
@@ -78,6 +83,7 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
 
     @Override
     public void start() {
+        stopped = false;
         Connection started = connect();
         started.listen();
         started.awaitListening(START_WAIT);
@@ -85,6 +91,7 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
 
     @Override
     public synchronized void stop() {
+        stopped = true;
         Connection stopping = connection;
         connection = null;
         if (stopping != null) {
