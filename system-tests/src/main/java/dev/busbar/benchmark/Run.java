@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One contender's server on one broker, with a repository of 205 keys behind a git daemon. */
+/** One contender's server on one broker, with a repository of 205 keys. */
 final class Run implements AutoCloseable {
 
     private static final String SECRET = "benchmark-secret";
@@ -49,19 +49,8 @@ final class Run implements AutoCloseable {
         this.broker = broker;
         this.repo = GitRepo.init(folder.resolve("config"));
         commit();
-        int gitPort = Io.freePort();
-        this.remote = "git://127.0.0.1:" + gitPort + "/config";
-        processes.push(Child.start(
-                folder,
-                Map.of(),
-                List.of(
-                        "git",
-                        "daemon",
-                        "--listen=127.0.0.1",
-                        "--port=" + gitPort,
-                        "--export-all",
-                        "--base-path=" + folder)));
-        Io.until("the git daemon", () -> Io.accepts(gitPort));
+        // With the scheme file:, the stock server would read the folder in place and never fetch.
+        this.remote = repo.folder().toString();
         List<String> settings = List.of(
                 "--spring.cloud.config.server.git.uri=" + remote,
                 "--spring.cloud.config.server.monitor.github.webhook-secret=" + SECRET);
