@@ -113,6 +113,13 @@ class GitTroubleIT extends SystemTest {
     }
 
     @Test
+    void aNewApplicationWhoseFirstFileIsBrokenDoesNotGetTheSharedFilesAlone() {
+        push("newcomer.yml", "a:\n\tb: 1");
+
+        assertThat(server.admin().get("/newcomer/default").status()).isEqualTo(500);
+    }
+
+    @Test
     void aDeadRemoteHoldsUpNeitherReadsNorAStartAndShowsInHealthMetricsAndBusrefresh() {
         push("orders.yml", "value: mirrored");
         server.close();
