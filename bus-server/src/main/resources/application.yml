@@ -33,7 +33,10 @@ management:
     show-details: when-authorized
     roles: VIEWER, OPERATOR, ADMIN
     probes.enabled: true
-  observations.enable.spring.security: false
+  observations.enable:
+    spring.security: false
+    # Its meters are tagged with the requested name, so made-up names would fill the heap.
+    spring.cloud.config: false
 
 logging.level:
   qpid: warn

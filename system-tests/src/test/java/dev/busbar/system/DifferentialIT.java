@@ -118,6 +118,8 @@ class DifferentialIT extends SystemTest {
                 "\uFEFFa: größe\r\nb: 2\r\n",
                 "saved-utf8.properties",
                 "a=größe\r\nb=\\u00e4\r\n",
+                "saved-hint.yml",
+                "spring.config.import: saved-utf8.properties[encoding=utf-8]",
                 "saved-empty.yml",
                 "",
                 "saved-comment.yaml",
@@ -253,7 +255,10 @@ class DifferentialIT extends SystemTest {
         assertSame(
                 List.of("application/json"),
                 paths("/saved-%s/%s", List.of("bom", "utf8", "empty", "comment"), List.of("default")));
-        assertThat(valueOf(busbar.get("/saved-bom/default"), "a")).isEqualTo("größe");
+        assertThat(List.of(
+                        valueOf(busbar.get("/saved-bom/default"), "a"),
+                        valueOf(busbar.get("/saved-hint/default"), "a")))
+                .containsOnly("größe");
     }
 
     @Test

@@ -70,6 +70,21 @@ class HealingIT extends SystemTest {
     }
 
     @Test
+    void aNodeStartsConvergesAndStopsWithKafkaDown() {
+        ConfigurableApplicationContext node = node(
+                server,
+                "deaf",
+                "--spring.cloud.stream.default-binder=kafka",
+                "--spring.kafka.bootstrap-servers=127.0.0.1:" + Io.freePort());
+        server.awaitNodes(1);
+        repo.commit("application.yml", "probe.value: second");
+
+        assertThat(outcomes(server.webhook(WAIT))).containsExactly("applied [probe.value]");
+        node.close();
+        assertThat(server.nodes()).isEmpty();
+    }
+
+    @Test
     void aBrokerThatNeverAnswersDoesNotHoldUpTheStart() {
         Relay broker = closing(new Relay(server.brokerPort()));
         broker.set(Relay.State.SILENT);

@@ -54,6 +54,9 @@ class MainJobIT extends SystemTest {
                             server.secret("admin-token"),
                             server.secret("webhook-secret"));
         }
+        assertThat(prod.process().log())
+                .containsPattern(
+                        (broker.equals("kafka") ? "groupId=" : "springCloudBus.") + "orders.prod." + prod.port());
         prod.process().stop();
         assertThat(server.nodes()).hasSize(1);
     }

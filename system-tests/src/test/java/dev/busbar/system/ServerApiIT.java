@@ -169,6 +169,15 @@ class ServerApiIT extends SystemTest {
     }
 
     @Test
+    void aMadeUpNameLeavesNoMeterBehind() {
+        assertThat(server.admin().get("/made-up-name/made-up-profile").status()).isEqualTo(200);
+
+        assertThat(server.admin().get("/actuator/prometheus").text())
+                .contains("busbar_config_reads_total")
+                .doesNotContain("made-up");
+    }
+
+    @Test
     void listsComeInPages() {
         List<String> ids = Stream.of("a", "b", "c")
                 .map(profile -> started("orders", profile).id())

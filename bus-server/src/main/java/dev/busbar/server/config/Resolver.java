@@ -76,7 +76,9 @@ class Resolver {
             Snapshot earlier = selection.mirror().snapshot(commit);
             probe = check(probe, earlier, selection, set);
             if (probe.isGood()) {
-                return predatesApplication(probe, newest, set) ? new Resolution(selection, newest, head, newest) : new Resolution(selection, newest, earlier, probe);
+                return predatesApplication(probe, newest, set)
+                        ? new Resolution(selection, newest, head, newest)
+                        : new Resolution(selection, newest, earlier, probe);
             }
         }
         return new Resolution(selection, newest, head, newest);
@@ -84,9 +86,12 @@ class Resolver {
 
     /** An application whose very first file is broken has no last good config, and must not start on shared files alone. */
     private static boolean predatesApplication(Checked earlier, Checked newest, ConfigSet set) {
-        Predicate<@Nullable String> own = path -> path != null && set.names().stream().anyMatch(path::contains);
+        Predicate<@Nullable String> own =
+                path -> path != null && set.names().stream().anyMatch(path::contains);
         return newest.problems().stream().map(Problem::source).anyMatch(own)
-                && earlier.loaded().sources().stream().map(PropertySource::getName).noneMatch(own);
+                && earlier.loaded().sources().stream()
+                        .map(PropertySource::getName)
+                        .noneMatch(own);
     }
 
     /** What is wrong with the set at the head of the selection. */
