@@ -100,6 +100,8 @@
   </dependencies>
 
   <properties>
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

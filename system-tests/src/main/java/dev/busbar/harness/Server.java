@@ -66,8 +66,7 @@ public final class Server implements AutoCloseable {
     public Server start() {
         launch().await(
                         "the server",
-                        () -> Io.accepts(port)
-                                && anonymous().get("/actuator/health/readiness").status() == 200);
+                        () -> Io.accepts(port) && requireNonNull(process).log().contains("Started BusServer"));
         return this;
     }
 

@@ -72,7 +72,7 @@ class AccessIT extends SystemTest {
                                 "busbar.security.tokens.pipeline.token=operator",
                                 "busbar.security.tokens.pipeline.role=operator",
                                 "busbar.security.tokens.orders.token=limited",
-                                "busbar.security.tokens.orders.applications=orders",
+                                "busbar.security.tokens.orders.applications=orders,orders-*",
                                 "busbar.security.tokens.orders.profiles=dev")
                         .map(setting -> "--" + setting)
                         .toArray(String[]::new))
@@ -84,7 +84,8 @@ class AccessIT extends SystemTest {
         "GET, /orders/dev, node rotated limited admin stock",
         "GET, /orders-dev.yml, node rotated limited admin stock",
         "GET, /orders/dev/main/logback.xml, node rotated limited admin stock",
-        "GET, /orders/dev/main/orders.yml, node rotated limited admin stock",
+        "GET, /orders/dev/main/orders.yml, node rotated admin stock",
+        "GET, /orders-prod/default, node rotated admin stock",
         "GET, /orders/prod, node rotated admin stock",
         "GET, '/orders/dev,prod', node rotated admin stock",
         "GET, '/orders,payments/dev', node rotated admin stock",
@@ -125,6 +126,12 @@ class AccessIT extends SystemTest {
             assertThat(reply.status()).isEqualTo(401);
             assertThat(reply.header("Content-Type")).startsWith("application/problem+json");
         }
+    }
+
+    @Test
+    void aNameIsNeverAPattern() {
+        assertThat(server.anonymous().as("node").get("/%7Bx:.+%7D/default").status())
+                .isEqualTo(400);
     }
 
     @Test
@@ -211,14 +218,18 @@ class AccessIT extends SystemTest {
     @Test
     void anonymousReadsCanBeTurnedOnAndAllowNothingElse() {
         Http open = server().serving(repo("application.yml", "a: 1"))
-                .with("--busbar.security.anonymous-reads=true", "--spring.cloud.config.server.prefix=/config")
+                .with(
+                        "--busbar.security.anonymous-reads=true",
+                        "--spring.cloud.config.server.prefix=/config",
+                        "--management.endpoints.web.base-path=/")
                 .start()
                 .anonymous();
 
         assertThat(valueOf(open.get("/config/orders/dev"), "a")).isEqualTo("1");
         assertThat(Stream.of(
                         open.get("/busbar/api/nodes"),
-                        open.post("/actuator/busrefresh"),
+                        open.post("/busrefresh"),
+                        open.get("/prometheus"),
                         open.post("/config/decrypt"),
                         open.post("/config" + CheckIn.PATH),
                         open.post("/monitor")))

@@ -2,6 +2,7 @@ package dev.busbar.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.busbar.bus.receipt.Outcome;
 import dev.busbar.harness.GitRepo;
 import dev.busbar.harness.Http;
 import dev.busbar.harness.Io;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.cloud.context.encrypt.EncryptorFactory;
+import org.springframework.util.FileSystemUtils;
 
 /** Broken commits, dead remotes, rewritten history, and repositories that try to reach outside themselves. */
 class GitTroubleIT extends SystemTest {
@@ -117,6 +119,44 @@ class GitTroubleIT extends SystemTest {
         push("newcomer.yml", "a:\n\tb: 1");
 
         assertThat(server.admin().get("/newcomer/default").status()).isEqualTo(500);
+    }
+
+    @Test
+    void anApplicationWithStockClientsIsHeldAsAWholeAndOnlyItsOwnVerdictsSaySo() {
+        push("legacy.yml", "value: old", "legacy-prod.yml", "a: 1");
+        Http client = server.admin().with("Accept", "application/vnd.spring-cloud.config-server.v2+json");
+        List.of("/legacy/default", "/legacy/prod").forEach(client::get);
+        push("legacy.yml", "value: new", "legacy-prod.yml", "a: [");
+
+        assertThat(valueOf(server.admin().get("/legacy/default"), "value")).isEqualTo("old");
+        assertThat(server.admin().post("/actuator/busrefresh/legacy" + WAIT).status())
+                .isEqualTo(409);
+        repo.commit("other.yml", "a: 1", "logback.xml", "<configuration/>");
+        assertThat(server.webhook(WAIT).status()).isEqualTo(200);
+        repo.commit("legacy.yml", "value: newer");
+        assertThat(server.webhook(WAIT).status()).isEqualTo(409);
+    }
+
+    @Test
+    void aRestoredBackupThatCannotFetchDoesNotTakeANodeBack() throws IOException {
+        push("restored.yml", "value: old");
+        SimulatedNode node = SimulatedNode.started(server, "restored", "default", null);
+        server.process().stop();
+        Path backup = folder("backup");
+        FileSystemUtils.copyRecursively(server.data(), backup);
+        server.start();
+        push("restored.yml", "value: new");
+        node.take(Outcome.APPLIED);
+        server.close();
+        FileSystemUtils.deleteRecursively(server.data());
+        FileSystemUtils.copyRecursively(backup, server.data());
+        remote.set(Relay.State.CUT);
+        server.start();
+
+        assertThat(server.admin().post("/actuator/busrefresh").status()).isEqualTo(502);
+
+        assertThat(node.hasTarget()).isFalse();
+        node.signOff();
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -157,6 +158,21 @@ class HealingIT extends SystemTest {
         await().until(() -> Probe.value(second).equals("third"));
         await().untilAsserted(
                         () -> assertThat(savedCopyInHealthAndMetrics(second)).containsExactly(false, 0.0));
+    }
+
+    @Test
+    void aServerThatHangsDelaysAStartFromTheSavedCopyBySecondsAndNotMinutes() {
+        Relay link = closing(new Relay(server.port()));
+        String[] settings = {through(link, server.secret("node-token")), "--spring.profiles.active=prod"};
+        node(server, "patient", settings).close();
+        link.set(Relay.State.SILENT);
+
+        CompletableFuture<ConfigurableApplicationContext> start =
+                CompletableFuture.supplyAsync(() -> node(server, "patient", settings));
+
+        await().until(start::isDone);
+        assertThat(Probe.value(start.join())).isEqualTo("first-secret");
+        link.set(Relay.State.CUT);
     }
 
     @Test

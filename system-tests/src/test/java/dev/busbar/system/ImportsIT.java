@@ -137,6 +137,58 @@ class ImportsIT extends SystemTest {
     }
 
     @Test
+    void aCommitThatIsHeldForAProfileReachesNoPartOfARunningOrAStartingNode() {
+        repo.commit("held.yml", "probe.value: old", "held-prod.yml", "probe.limit: 1");
+        server.webhook(WAIT);
+        ConfigurableApplicationContext running = started("held", "--spring.profiles.active=prod");
+        repo.commit(
+                "held.yml", "probe.value: new", "held.properties", "probe.items.added=1", "held-prod.yml", "probe: [");
+
+        assertThat(server.webhook(WAIT).status()).isEqualTo(409);
+        assertThat(outcomes(refresh())).containsExactly("unchanged");
+        ConfigurableApplicationContext starting =
+                node(server, "held", "--spring.profiles.active=prod", "--spring.cloud.bus.refresh.enabled=false");
+
+        assertThat(List.of(running, starting)).allSatisfy(node -> {
+            assertThat(Probe.value(node)).isEqualTo("old");
+            assertThat(items(node)).isEmpty();
+        });
+        assertThat(valueOf(server.admin().get("/held/dev"), "probe.value")).isEqualTo("new");
+        repo.commit("held-prod.yml", "probe.limit: 2");
+        server.webhook(WAIT);
+        assertThat(Probe.value(running)).isEqualTo("new");
+    }
+
+    @Test
+    void aNodeWhoseBranchIsDeletedFallsBackOnItsNextLabel() {
+        repo.commit("branched.yml", "probe.value: on-the-branch");
+        repo.git("branch", "feature");
+        repo.commit("branched.yml", "probe.value: on-main");
+        server.webhook(WAIT);
+        ConfigurableApplicationContext node = started("branched", "--spring.cloud.config.label=feature,main");
+        assertThat(Probe.value(node)).isEqualTo("on-the-branch");
+
+        repo.git("branch", "-D", "feature");
+
+        assertThat(outcomes(server.webhook(WAIT))).containsExactly("applied [probe.value]");
+        assertThat(Probe.value(node)).isEqualTo("on-main");
+    }
+
+    @Test
+    void aWebhookForACommitThatARefreshHasAlreadyCarriedGetsThatVerdict() {
+        started("early");
+        for (String destination : List.of("", "/early")) {
+            repo.commit("early.yml", "probe.limit: many" + destination);
+            assertThat(server.admin()
+                            .post("/actuator/busrefresh" + destination + WAIT)
+                            .status())
+                    .isEqualTo(409);
+
+            assertThat(outcomes(server.webhook(WAIT))).containsExactly("rejected [probe.limit]");
+        }
+    }
+
+    @Test
     void announcementsThatPileUpCollapseAndASlowRefreshDelaysNoEviction() throws Exception {
         CountDownLatch entered = new CountDownLatch(1);
         CountDownLatch release = new CountDownLatch(1);

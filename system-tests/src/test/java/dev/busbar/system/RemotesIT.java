@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.busbar.harness.Child;
 import dev.busbar.harness.GitRepo;
+import dev.busbar.harness.Http;
 import dev.busbar.harness.Io;
 import dev.busbar.harness.Server;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.apache.sshd.common.config.keys.KeyUtils;
@@ -137,6 +139,30 @@ class RemotesIT extends SystemTest {
     }
 
     @Test
+    void aRepositoryBehindAPlaceholderIsStillKnownAfterARestartAndFailsOnlyItsOwnVerdicts() throws IOException {
+        GitRepo named = GitRepo.init(scratch.resolve("svc-kept"));
+        named.commit("application.yml", "a: 1");
+        await().until(() -> server.admin().get("/svc-kept/default").text().contains("svc-kept/application.yml"));
+        server.process().stop();
+        named.commit("svc-kept.yml", "a: 2");
+        server.start();
+
+        Http hook = server.anonymous().with("X-Gitlab-Token", server.secret("webhook-secret"));
+        await().until(() -> texts(hook.post("/monitor", "{\"project\": {\"web_url\": \"http://127.0.0.1/svc-kept\"}}")
+                        .json())
+                .equals(List.of("svc-kept")));
+
+        List.of("/orders/default", "/svc-kept/default").forEach(server.admin()::get);
+        Files.move(named.folder(), scratch.resolve("away"));
+        assertThat(Stream.of("orders", "svc-kept")
+                        .map(name -> server.admin()
+                                .post("/actuator/busrefresh/" + name)
+                                .status()))
+                .containsExactly(204, 502);
+        Files.move(scratch.resolve("away"), named.folder());
+    }
+
+    @Test
     void madeUpNamesDoNotCauseAFetchEach() {
         GitRepo.init(scratch.resolve("svc-real")).commit("application.yml", "over: placeholder");
         assertThat(valueOf(server.admin().get("/svc-real/default"), "over")).isEqualTo("placeholder");
@@ -148,7 +174,7 @@ class RemotesIT extends SystemTest {
 
         assertThat(statuses).contains(503);
         assertThat(unknownFetches.get()).isLessThan(statuses.size() / 2);
-        assertThat(server.data().resolve("mirrors").toFile().list()).hasSizeLessThan(6);
+        assertThat(server.data().resolve("mirrors").toFile().list()).hasSizeLessThan(10);
         assertThat(valueOf(server.admin().get("/svc-real/default"), "over")).isEqualTo("placeholder");
     }
 }

@@ -75,7 +75,7 @@ final class BootstrapImports {
                 ? null
                 : new ServerAddress(
                         () -> settings,
-                        new ConfigClientRequestTemplateFactory(LogFactory.getLog(getClass()), settings).create());
+                        new ConfigClientRequestTemplateFactory(LogFactory.getLog(getClass()), settings)::create);
     }
 
     /** The requests that the stock locator makes. */

@@ -1,6 +1,5 @@
 package dev.busbar.client.imports;
 
-import java.util.List;
 import org.springframework.boot.EnvironmentPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.bootstrap.ConfigurableBootstrapContext;
@@ -8,6 +7,7 @@ import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcesso
 import org.springframework.boot.logging.DeferredLogFactory;
 import org.springframework.core.Ordered;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MutablePropertySources;
 import org.springframework.core.env.PropertySource;
 
 /** Runs just before and just after Spring Boot processes files and imports, to learn which property sources they add. */
@@ -23,14 +23,10 @@ abstract class ImportMarker implements EnvironmentPostProcessor, Ordered {
 
     @Override
     public void postProcessEnvironment(ConfigurableEnvironment environment, SpringApplication application) {
-        mark(
-                ServerImports.of(bootstrap, application, logs).running(),
-                environment.getPropertySources().stream()
-                        .map(PropertySource::getName)
-                        .toList());
+        mark(ServerImports.of(bootstrap, application, logs).running(), environment.getPropertySources());
     }
 
-    abstract void mark(Load load, List<String> names);
+    abstract void mark(Load load, MutablePropertySources sources);
 
     static final class Before extends ImportMarker {
 
@@ -39,8 +35,8 @@ abstract class ImportMarker implements EnvironmentPostProcessor, Ordered {
         }
 
         @Override
-        void mark(Load load, List<String> names) {
-            load.base.addAll(names);
+        void mark(Load load, MutablePropertySources sources) {
+            sources.forEach(source -> load.base.add(source.getName()));
         }
 
         @Override
@@ -56,8 +52,12 @@ abstract class ImportMarker implements EnvironmentPostProcessor, Ordered {
         }
 
         @Override
-        void mark(Load load, List<String> names) {
-            names.stream().filter(name -> !load.base.contains(name)).forEach(load.imported::add);
+        void mark(Load load, MutablePropertySources sources) {
+            load.keepToOneCommit(sources);
+            sources.stream()
+                    .map(PropertySource::getName)
+                    .filter(name -> !load.base.contains(name))
+                    .forEach(load.imported::add);
         }
 
         @Override

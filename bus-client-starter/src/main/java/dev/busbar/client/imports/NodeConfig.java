@@ -115,7 +115,9 @@ public class NodeConfig {
         }
         Result result = swap.apply(candidate, mode == Target.Mode.FORCE);
         if (result.outcome() == Outcome.APPLIED || result.outcome() == Outcome.UNCHANGED || isLive(candidate)) {
-            unsaved |= current.usedSavedCopy || result.outcome() != Outcome.UNCHANGED;
+            unsaved |= current.usedSavedCopy
+                    || !next.contents.keySet().equals(current.contents.keySet())
+                    || result.outcome() != Outcome.UNCHANGED;
             current = next;
         }
         return new Attempt(result, false);

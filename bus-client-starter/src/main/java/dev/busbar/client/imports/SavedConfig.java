@@ -67,6 +67,10 @@ final class SavedConfig {
                 : null;
     }
 
+    boolean hasAny(List<ConfigSet> sets) {
+        return sets.stream().map(this::fileOf).anyMatch(Files::exists);
+    }
+
     /** The copies that exist and are whole. */
     Map<ConfigSet, SetContent> read(List<ConfigSet> sets, Log log) {
         Map<ConfigSet, SetContent> copies = new HashMap<>();

@@ -22,15 +22,15 @@ import org.springframework.web.client.RestTemplate;
 public final class ServerAddress {
 
     private static final int CONNECT_MILLIS = 2_000;
-    private static final int READ_MILLIS = 10_000;
+    static final int READ_MILLIS = 10_000;
 
     private final Supplier<ConfigClientProperties> settings;
-    private final RestTemplate configClient;
+    private final Supplier<RestTemplate> stockClient;
 
     /** @param settings asked anew each time, since discovery can change the URIs */
-    ServerAddress(Supplier<ConfigClientProperties> settings, RestTemplate configClient) {
+    ServerAddress(Supplier<ConfigClientProperties> settings, Supplier<RestTemplate> stockClient) {
         this.settings = settings;
-        this.configClient = configClient;
+        this.stockClient = stockClient;
     }
 
     /** Each server's address without credentials, with the header that carries them. */
@@ -57,6 +57,7 @@ public final class ServerAddress {
 
     /** Sends requests as the config client does, with its TLS, headers and OAuth2, but without its three-minute patience. */
     public ClientHttpRequestFactory requests() {
+        RestTemplate configClient = stockClient.get();
 
         List<ClientHttpRequestInterceptor> interceptors = configClient.getInterceptors().stream()
                 .filter(interceptor -> !(interceptor instanceof FetchWatcher))

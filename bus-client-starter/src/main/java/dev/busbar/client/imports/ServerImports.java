@@ -22,6 +22,7 @@ import org.springframework.cloud.config.client.ConfigClientProperties;
 import org.springframework.cloud.config.client.ConfigServerBootstrapper.LoadContext;
 import org.springframework.cloud.config.client.ConfigServerBootstrapper.LoaderInterceptor;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.client.RestTemplate;
 
@@ -107,6 +108,13 @@ public final class ServerImports {
         if (load.given.keySet().containsAll(sets)) {
             return replay(request, sets, load.given, load);
         }
+        // A server that has just failed to answer is not waited for a second time.
+        if (load.usedSavedCopy && saved != null) {
+            Map<ConfigSet, SetContent> copies = saved.read(sets, log);
+            if (!copies.isEmpty()) {
+                return replay(request, sets, copies, load);
+            }
+        }
         watcher.reset();
         ConfigData data = null;
         RuntimeException failure = null;
@@ -118,7 +126,7 @@ public final class ServerImports {
             failure = e;
         }
         if (data != null) {
-            load.contents.put(sets.get(0), GivenContent.of(sets.get(0), data));
+            load.fetched(GivenContent.of(sets.get(0), data), data);
             return data;
         }
         if (!load.equals(first)) {
@@ -160,17 +168,26 @@ public final class ServerImports {
         if (address != null) {
             return;
         }
-        RestTemplate client = requireNonNull(bootstrap.get(RestTemplate.class));
-        client.setInterceptors(Stream.concat(client.getInterceptors().stream(), Stream.of(watcher))
-                .toList());
         ConfigClientProperties fixed = request.getResource().getProperties();
         ServerAddress server = new ServerAddress(
                 () -> fixed.getDiscovery().isEnabled()
                         ? requireNonNull(bootstrap.get(ConfigClientProperties.class))
                         : fixed,
-                client);
-        address = server;
-        saved = SavedConfig.forServer(
+                () -> requireNonNull(bootstrap.get(RestTemplate.class)));
+        SavedConfig copies = SavedConfig.forServer(
                 request.getBinder().bindOrCreate(SavedConfigProperties.PREFIX, SavedConfigProperties.class), server);
+        // The stock client waits three minutes for a server that hangs. With a copy at hand, that only delays the
+        // start.
+        if (copies != null
+                && copies.hasAny(GivenContent.requests(request.getResource()))
+                && fixed.getRequestReadTimeout()
+                        == new ConfigClientProperties(new StandardEnvironment()).getRequestReadTimeout()) {
+            fixed.setRequestReadTimeout(ServerAddress.READ_MILLIS);
+        }
+        RestTemplate client = requireNonNull(bootstrap.get(RestTemplate.class));
+        client.setInterceptors(Stream.concat(client.getInterceptors().stream(), Stream.of(watcher))
+                .toList());
+        address = server;
+        saved = copies;
     }
 }

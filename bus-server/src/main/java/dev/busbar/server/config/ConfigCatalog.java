@@ -14,8 +14,11 @@ public interface ConfigCatalog {
     /** Fetches whatever a set needs and the server has never seen. */
     void prepare(ConfigSet set);
 
-    /** The set's stable config, from memory and the mirror alone. */
-    Stable stable(ConfigSet set);
+    /** The stable config of each of the sets that one client loads, from memory and the mirrors alone. */
+    List<Stable> stable(List<ConfigSet> sets);
+
+    /** The repositories that could serve a set. */
+    List<Mirror> repositoriesOf(ConfigSet set);
 
     /** What is wrong with these files at the head of a branch, whether or not any known node loads them. */
     List<Problem> inspect(Selection branch, List<String> changedFiles);
@@ -24,7 +27,7 @@ public interface ConfigCatalog {
     sealed interface Stable {
 
         /** Why the newest commit is not the one that is served. */
-        List<Problem> problems();
+        List<Hold> holds();
     }
 
     /**
@@ -32,12 +35,19 @@ public interface ConfigCatalog {
      *
      * @param branchesOf the repositories whose branches the set follows; none if it is pinned
      */
-    record Known(String digest, Supplier<SetContent> content, List<Mirror> branchesOf, List<Problem> problems)
+    record Known(String digest, Supplier<SetContent> content, List<Mirror> branchesOf, List<Hold> holds)
             implements Stable {}
 
     /** There is nothing to serve: git has never been reached, or no commit is good. */
-    record Unavailable(List<Problem> problems) implements Stable {}
+    record Unavailable(List<Hold> holds) implements Stable {}
 
     /** A stock back end has the config, and it may depend on who asks, so each node fetches its own. */
-    record Opaque(List<Problem> problems) implements Stable {}
+    record Opaque(List<Hold> holds) implements Stable {}
+
+    /**
+     * A fault that holds a set back.
+     *
+     * @param files changes whenever any of the set's files does, so that a push can tell whether it is affected
+     */
+    record Hold(Problem problem, int files) {}
 }

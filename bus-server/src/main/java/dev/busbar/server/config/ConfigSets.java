@@ -27,10 +27,13 @@ public final class ConfigSets {
                         "Names, profiles and labels may each have at most " + MAX_PARTS + " entries and " + MAX_LENGTH
                                 + " characters");
             }
-            if (PathUtils.isInvalidEncodedLocation(part) || part.startsWith("/") || part.contains("${")) {
+            if (PathUtils.isInvalidEncodedLocation(part)
+                    || part.startsWith("/")
+                    || part.contains("{")
+                    || part.contains("}")) {
                 throw new ResponseStatusException(
                         HttpStatus.BAD_REQUEST,
-                        "A name, profile or label may not contain '..', '#', '*', '?' or '${', nor start with a slash");
+                        "A name, profile or label may not contain '..', '#', '*', '?' or braces, nor start with a slash");
             }
         }
         if (set.name().isBlank() || set.profiles().isBlank() || PathUtils.isInvalidProfiles(set.profiles())) {

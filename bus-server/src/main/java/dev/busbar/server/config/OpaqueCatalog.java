@@ -2,8 +2,10 @@ package dev.busbar.server.config;
 
 import dev.busbar.bus.checkin.ConfigSet;
 import dev.busbar.bus.receipt.Problem;
+import dev.busbar.server.git.Mirror;
 import dev.busbar.server.git.Selection;
 import dev.busbar.server.settings.ConditionalOnSnapshots;
+import java.util.Collections;
 import java.util.List;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.stereotype.Component;
@@ -17,8 +19,13 @@ class OpaqueCatalog implements ConfigCatalog {
     public void prepare(ConfigSet set) {}
 
     @Override
-    public Stable stable(ConfigSet set) {
-        return new Opaque(List.of());
+    public List<Stable> stable(List<ConfigSet> sets) {
+        return Collections.nCopies(sets.size(), new Opaque(List.of()));
+    }
+
+    @Override
+    public List<Mirror> repositoriesOf(ConfigSet set) {
+        return List.of();
     }
 
     @Override

@@ -6,14 +6,17 @@ import dev.busbar.server.git.Mirror;
 import dev.busbar.server.git.Mirrors;
 import dev.busbar.server.git.Repositories;
 import dev.busbar.server.security.Caller;
+import dev.busbar.server.security.Role;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.cloud.config.environment.EnvironmentMediaType;
 import org.springframework.cloud.config.server.environment.EnvironmentController;
 import org.springframework.cloud.config.server.resource.ResourceController;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 import org.springframework.web.method.HandlerMethod;
@@ -62,8 +65,10 @@ class ReadGate implements HandlerInterceptor, WebMvcConfigurer {
         if (!caller.mayRead(set)) {
             throw new ResponseStatusException(HttpStatus.FORBIDDEN, "This token may not read " + set);
         }
-        if (request.getHeader(CheckIn.NODE_HEADER) == null) {
-            readers.record(set);
+        // A starter node with a credential that cannot check in sends no receipts either.
+        if (request.getHeader(CheckIn.NODE_HEADER) == null || caller.role() == Role.READER) {
+            readers.record(
+                    set, String.valueOf(request.getHeader(HttpHeaders.ACCEPT)).contains(EnvironmentMediaType.V2_JSON));
         }
         if (repositories != null) {
             List<Mirror> asked = repositories.freshen(set);

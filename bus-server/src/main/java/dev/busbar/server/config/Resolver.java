@@ -11,6 +11,8 @@ import dev.busbar.server.loading.Loaded;
 import dev.busbar.server.loading.SnapshotLoader;
 import dev.busbar.server.loading.Weights;
 import dev.busbar.server.settings.ConditionalOnSnapshots;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +86,31 @@ class Resolver {
         return new Resolution(selection, newest, head, newest);
     }
 
+    /**
+     * Holds a set at the same commit as its companions, if any of them is held. A client reads {@code name/default}
+     * before its own profiles and keeps the files of that first answer, so two commits would be mixed.
+     */
+    Resolution align(Resolution own, ConfigSet set, List<Resolution> companions) {
+        List<Resolution> held = Stream.concat(Stream.of(own), companions.stream())
+                .filter(Resolution::isHeld)
+                .toList();
+        String branch = own.selection().head().branch();
+        if (held.isEmpty() || branch == null) {
+            return own;
+        }
+        List<String> history = own.selection().mirror().history(branch).stream()
+                .map(ObjectId::name)
+                .toList();
+        Resolution oldest = Collections.max(
+                held,
+                Comparator.comparingInt(one -> history.indexOf(one.snapshot().revision())));
+        Checked there = check(own.served(), oldest.snapshot(), own.selection(), set);
+        return there.isGood()
+                ? new Resolution(
+                        own.selection(), own.isHeld() ? own.newest() : oldest.newest(), oldest.snapshot(), there)
+                : own;
+    }
+
     /** An application whose very first file is broken has no last good config, and must not start on shared files alone. */
     private static boolean predatesApplication(Checked earlier, Checked newest, ConfigSet set) {
         Predicate<@Nullable String> own =
@@ -153,6 +180,10 @@ class Resolver {
      * @param served the set in {@code snapshot}; it is broken only if no commit is good
      */
     record Resolution(Selection selection, Checked newest, Snapshot snapshot, Checked served) {
+
+        boolean isHeld() {
+            return !newest.isGood() && served.isGood();
+        }
 
         boolean isAt(String head) {
             return selection.head().snapshot().revision().equals(head);

@@ -11,6 +11,7 @@ import dev.busbar.server.git.Mirror;
 import dev.busbar.server.git.Mirrors;
 import dev.busbar.server.git.Repositories;
 import dev.busbar.server.git.Selection;
+import dev.busbar.server.git.Snapshot;
 import dev.busbar.server.loading.Weights;
 import dev.busbar.server.settings.ConditionalOnSnapshots;
 import io.micrometer.observation.ObservationRegistry;
@@ -38,9 +39,9 @@ class SnapshotCatalog implements ConfigCatalog {
     private final SnapshotEnvironments environments;
     private final List<EnvironmentEncryptor> encryptors;
     private final Map<String, String> overrides;
-    private final Cache<ConfigSet, Entry> entries = Caffeine.newBuilder()
+    private final Cache<Key, Entry> entries = Caffeine.newBuilder()
             .maximumWeight(Weights.share(8))
-            .<ConfigSet, Entry>weigher((set, entry) -> entry.weight())
+            .<Key, Entry>weigher((key, entry) -> entry.weight())
             .executor(Runnable::run)
             .build();
 
@@ -65,33 +66,51 @@ class SnapshotCatalog implements ConfigCatalog {
     }
 
     @Override
-    public Stable stable(ConfigSet set) {
+    public List<Stable> stable(List<ConfigSet> sets) {
+        return sets.stream().map(set -> stable(set, sets)).toList();
+    }
+
+    @Override
+    public List<Mirror> repositoriesOf(ConfigSet set) {
+        return repositories.mirrorsOf(ConfigSets.checked(set));
+    }
+
+    private Stable stable(ConfigSet set, List<ConfigSet> alongside) {
         long generation = mirrors.generation();
-        Entry entry = entries.getIfPresent(set);
+        Key key = new Key(set, alongside);
+        Entry entry = entries.getIfPresent(key);
         if (entry == null || entry.generation() != generation) {
             try {
-                entry = describe(set, environments.resolve(ConfigSets.checked(set)), generation);
+                entry = describe(
+                        set,
+                        environments.resolve(
+                                ConfigSets.checked(set),
+                                alongside.stream().map(ConfigSets::checked).toList()),
+                        generation);
             } catch (RepositoryException noSuchLabel) {
                 SetContent nothing = SetContent.notFound(set);
-                return new Known(nothing.digest(), () -> nothing, List.of(), List.of());
+                return new Known(nothing.digest(), () -> nothing, repositoriesOf(set), List.of());
             } catch (GitUnavailableException e) {
                 return new Unavailable(List.of());
             }
-            entries.put(set, entry);
+            entries.put(key, entry);
         }
         return entry.stable();
     }
 
     private Entry describe(ConfigSet set, List<Resolver.Resolution> resolutions, long generation) {
-        List<Problem> problems = resolutions.stream()
-                .flatMap(resolution -> resolution.newest().problems().stream())
+        List<Hold> holds = resolutions.stream()
+                .map(Resolver.Resolution::newest)
+                .flatMap(newest -> newest.problems().stream()
+                        .map(problem ->
+                                new Hold(problem, newest.loaded().looked().hashCode())))
                 .toList();
         int weight = resolutions.stream()
                 .mapToInt(resolution -> resolution.served().weight())
                 .sum();
         if (resolutions.stream()
                 .anyMatch(resolution -> resolution.served().loaded().failure() != null)) {
-            return new Entry(new Unavailable(problems), generation, weight);
+            return new Entry(new Unavailable(holds), generation, weight);
         }
         String digest = Digests.of(overrides
                 + resolutions.stream()
@@ -107,7 +126,7 @@ class SnapshotCatalog implements ConfigCatalog {
                         digest,
                         SingletonSupplier.of(() -> content(set, digest, resolutions))::obtain,
                         branchesOf,
-                        problems),
+                        holds),
                 generation,
                 weight);
     }
@@ -137,13 +156,20 @@ class SnapshotCatalog implements ConfigCatalog {
     @Override
     public List<Problem> inspect(Selection branch, List<String> changedFiles) {
         return changedFiles.stream()
-                .filter(file -> branch.head().snapshot().file(file) != null && !file.contains("*"))
+                .filter(file -> mayBeConfig(branch.head().snapshot(), file))
                 .map(file ->
                         new ConfigSet(StringUtils.stripFilenameExtension(file).replace('/', ','), "default", null))
                 .flatMap(set -> resolver.problems(branch, set).stream())
                 .distinct()
                 .toList();
     }
+
+    /** Most XML files are served as they are, and are no list of properties. */
+    private static boolean mayBeConfig(Snapshot snapshot, String file) {
+        return snapshot.file(file) != null && !file.endsWith(".xml") && !file.contains("*") && !file.contains("{");
+    }
+
+    private record Key(ConfigSet set, List<ConfigSet> alongside) {}
 
     private record Entry(Stable stable, long generation, int weight) {}
 }

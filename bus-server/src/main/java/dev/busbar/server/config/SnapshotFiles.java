@@ -34,7 +34,7 @@ class SnapshotFiles implements ResourceRepository {
     public Resource findOne(String application, String profile, @Nullable String label, String path) {
         ConfigSet set = new ConfigSet(application, profile, label);
         if (StringUtils.hasText(path) && !PathUtils.isInvalidPath(path) && !PathUtils.isInvalidEncodedPath(path)) {
-            for (Resolver.Resolution resolution : environments.resolve(set)) {
+            for (Resolver.Resolution resolution : environments.resolve(set, List.of())) {
                 List<String> folders =
                         new ArrayList<>(resolution.served().loaded().folders());
                 if (reverseOrder) {

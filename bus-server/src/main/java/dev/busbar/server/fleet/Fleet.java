@@ -7,7 +7,6 @@ import dev.busbar.bus.checkin.CheckIn;
 import dev.busbar.bus.checkin.ConfigSet;
 import dev.busbar.bus.checkin.Position;
 import dev.busbar.bus.checkin.Target;
-import dev.busbar.bus.receipt.Problem;
 import dev.busbar.bus.receipt.Receipt;
 import dev.busbar.server.config.ConfigCatalog;
 import dev.busbar.server.ledger.StateStore;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -116,7 +114,10 @@ public class Fleet {
         }
         Order order = node.waiting();
         Goal goal = order == null ? null : Goal.of(node, catalog);
-        if (order == null || goal == null || !goal.isAvailable()) {
+        if (order == null
+                || goal == null
+                || !goal.isAvailable()
+                || goal.hasMovedFrom(node.seen(), mirror -> !mirror.hasBeenFetched())) {
             keep(node);
             return null;
         }
@@ -134,10 +135,7 @@ public class Fleet {
         }
         return !node.seen().equals(expected)
                 && Goal.of(node, catalog)
-                        .hasMovedFrom(
-                                node.seen(),
-                                mirror -> followed.contains(mirror)
-                                        && mirror.status().isCurrent());
+                        .hasMovedFrom(node.seen(), mirror -> followed.contains(mirror) && mirror.hasBeenFetched());
     }
 
     /** Orders every node that the destination matches to refresh, changed or not. */
@@ -151,9 +149,8 @@ public class Fleet {
         return order(
                 new Order(Target.Mode.SERVER_CONFIG, List.of(event)),
                 node -> true,
-                (node, goal) -> goal.hasMovedFrom(
-                        node.aim(),
-                        mirror -> followed.contains(mirror) && mirror.status().isCurrent()));
+                (node, goal) ->
+                        goal.hasMovedFrom(node.aim(), mirror -> followed.contains(mirror) && mirror.hasBeenFetched()));
     }
 
     private Ordered order(Order order, Predicate<Node> addressed, BiPredicate<Node, Goal> due) {
@@ -161,7 +158,7 @@ public class Fleet {
         Map<List<ConfigSet>, Goal> goals = new HashMap<>();
         Set<ConfigSet> sets = new HashSet<>();
         List<String> expected = new ArrayList<>();
-        Set<Problem> problems = new LinkedHashSet<>();
+        Set<List<ConfigSet>> live = new HashSet<>();
         for (Node node : nodes.values()) {
             if (!addressed.test(node)) {
                 continue;
@@ -172,7 +169,7 @@ public class Fleet {
                 keep(node.ordered(order, goal.digests()));
             }
             if (node.lostAt() == null) {
-                problems.addAll(goal.problems());
+                live.add(node.sets());
                 if (ordered) {
                     expected.add(node.id());
                     sets.add(requireNonNull(CollectionUtils.lastElement(node.sets())));
@@ -180,7 +177,7 @@ public class Fleet {
             }
         }
         order.events().forEach(event -> verdicts.expect(event, expected, Route.CHECK_IN));
-        return new Ordered(expected.size(), List.copyOf(sets), List.copyOf(problems));
+        return new Ordered(expected.size(), List.copyOf(sets), List.copyOf(live));
     }
 
     /** The ids of the live nodes that a destination matches. */
@@ -243,7 +240,7 @@ public class Fleet {
      *
      * @param expected how many live nodes got it
      * @param sets for each of them, the set that it loads last, which is its most specific one
-     * @param problems why a commit is held for any of the nodes addressed
+     * @param addressed the sets of every live node that was considered, ordered or not
      */
-    public record Ordered(int expected, List<ConfigSet> sets, List<Problem> problems) {}
+    public record Ordered(int expected, List<ConfigSet> sets, List<List<ConfigSet>> addressed) {}
 }

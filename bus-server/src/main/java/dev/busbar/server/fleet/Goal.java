@@ -1,7 +1,6 @@
 package dev.busbar.server.fleet;
 
 import dev.busbar.bus.checkin.SetContent;
-import dev.busbar.bus.receipt.Problem;
 import dev.busbar.server.config.ConfigCatalog;
 import dev.busbar.server.git.Mirror;
 import java.util.List;
@@ -12,16 +11,12 @@ import java.util.stream.IntStream;
 record Goal(List<ConfigCatalog.Stable> sets) {
 
     static Goal of(Node node, ConfigCatalog catalog) {
-        return new Goal(node.sets().stream().map(catalog::stable).toList());
+        return new Goal(catalog.stable(node.sets()));
     }
 
     /** Whether there is anything to hand to the node. */
     boolean isAvailable() {
         return sets.stream().noneMatch(ConfigCatalog.Unavailable.class::isInstance);
-    }
-
-    List<Problem> problems() {
-        return sets.stream().flatMap(set -> set.problems().stream()).toList();
     }
 
     List<String> digests() {
@@ -41,6 +36,7 @@ record Goal(List<ConfigCatalog.Stable> sets) {
     boolean hasMovedFrom(List<String> digests, Predicate<Mirror> repository) {
         return IntStream.range(0, Math.min(sets.size(), digests.size()))
                 .anyMatch(i -> sets.get(i) instanceof ConfigCatalog.Known known
+                        && !digests.get(i).isEmpty()
                         && !known.digest().equals(digests.get(i))
                         && known.branchesOf().stream().anyMatch(repository));
     }

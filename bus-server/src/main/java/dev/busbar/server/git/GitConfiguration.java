@@ -2,6 +2,7 @@ package dev.busbar.server.git;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.busbar.server.ledger.StateStore;
 import dev.busbar.server.settings.BusbarProperties;
 import dev.busbar.server.settings.ConditionalOnSnapshots;
 import dev.busbar.server.settings.DataFolderLock;
@@ -34,13 +35,14 @@ class GitConfiguration {
     Repositories repositories(
             MultipleJGitEnvironmentRepositoryFactory factory,
             MultipleJGitEnvironmentProperties properties,
-            Mirrors mirrors)
+            Mirrors mirrors,
+            StateStore store)
             throws Exception {
         properties.setCloneOnStart(false);
         properties.getRepos().values().forEach(repository -> repository.setCloneOnStart(false));
         MultipleJGitEnvironmentRepository stock = factory.build(properties);
         stock.afterPropertiesSet();
-        return new Repositories(stock, properties, mirrors);
+        return new Repositories(stock, properties, mirrors, store);
     }
 
     /** A stale mirror still serves, so only one that has nothing to serve is DOWN. */

@@ -47,6 +47,7 @@ public final class Mirror {
     private volatile Status status = new Status(System.nanoTime(), System.nanoTime(), false, null);
     private volatile @Nullable CompletableFuture<Status> running;
     private volatile long startedAt;
+    private volatile boolean fetchedOnce;
     private @Nullable CompletableFuture<Status> queued;
 
     /**
@@ -80,6 +81,11 @@ public final class Mirror {
     /** The commit of every branch and tag. Each fetch that changes one gives a new map. */
     public Map<String, ObjectId> refs() {
         return refs;
+    }
+
+    /** Whether this process has fetched the mirror. If not, it may be a restored backup, and older than what nodes run. */
+    public boolean hasBeenFetched() {
+        return fetchedOnce;
     }
 
     public Status status() {
@@ -145,7 +151,8 @@ public final class Mirror {
             refs = fetched;
             generation.incrementAndGet();
         }
-        // Last of the three, so that a read which finds the fetch recent also finds its refs and drops older replies.
+        fetchedOnce = true;
+        // Last of all, so that a read which finds the fetch recent also finds its refs and drops older replies.
         status = new Status(System.nanoTime(), System.nanoTime(), true, null);
         if (moved) {
             onMove.accept(this);
@@ -242,7 +249,7 @@ public final class Mirror {
             boolean attempted,
             @Nullable String failure) {
 
-        /** Whether the last fetch worked, so that the mirror is no older than anything that nodes have seen. */
+        /** Whether the last fetch worked. */
         public boolean isCurrent() {
             return attempted && failure == null;
         }

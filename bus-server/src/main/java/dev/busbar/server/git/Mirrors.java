@@ -95,34 +95,38 @@ public final class Mirrors implements AutoCloseable {
         return mirror == null && Files.exists(folderOf(uri)) ? of(uri, settings) : mirror;
     }
 
-    /** Fetches a URI that a request filled in for the first time, and keeps the mirror if the repository exists. */
-    void discover(String uri, JGitEnvironmentRepository settings) {
-        Mirror mirror;
-        synchronized (this) {
-            mirror = known(uri, settings);
-            if (mirror == null) {
-                if (missing.getIfPresent(uri) != null) {
-                    return;
-                }
-                missing.cleanUp();
-                long unproven = open.values().stream()
-                        .filter(other ->
-                                !other.status().attempted() && other.refs().isEmpty())
-                        .count();
-                if (open.size() >= MAX_MIRRORS || missing.estimatedSize() + unproven >= MAX_MISSES) {
-                    throw new GitUnavailableException(
-                            "Too many unknown repositories were asked for. Try again shortly.", null);
-                }
-                mirror = of(uri, settings);
-            }
+    /**
+     * Fetches a URI that a request filled in for the first time, and keeps the mirror if the repository exists.
+     *
+     * @return whether it was new and exists
+     */
+    boolean discover(String uri, JGitEnvironmentRepository settings) {
+        Mirror mirror = known(uri, settings);
+        if (mirror != null && !mirror.refs().isEmpty()) {
+            return false;
         }
-        if (mirror.refs().isEmpty()) {
-            mirror.freshen();
-            if (mirror.refs().isEmpty() && mirror.status().attempted() && Files.notExists(folderOf(uri))) {
-                missing.put(uri, true);
-                open.remove(uri);
-            }
+        if (mirror == null && missing.getIfPresent(uri) != null) {
+            return false;
         }
+        mirror = mirror != null ? mirror : admit(uri, settings);
+        mirror.freshen();
+        if (mirror.refs().isEmpty() && mirror.status().attempted() && Files.notExists(folderOf(uri))) {
+            missing.put(uri, true);
+            open.remove(uri);
+            return false;
+        }
+        return true;
+    }
+
+    private synchronized Mirror admit(String uri, JGitEnvironmentRepository settings) {
+        missing.cleanUp();
+        long unproven = open.values().stream()
+                .filter(other -> !other.status().attempted() && other.refs().isEmpty())
+                .count();
+        if (open.size() >= MAX_MIRRORS || missing.estimatedSize() + unproven >= MAX_MISSES) {
+            throw new GitUnavailableException("Too many unknown repositories were asked for. Try again shortly.", null);
+        }
+        return of(uri, settings);
     }
 
     /** A changed password keeps its mirror. */

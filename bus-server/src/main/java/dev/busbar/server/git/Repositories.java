@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.busbar.bus.checkin.ConfigSet;
+import dev.busbar.server.ledger.StateStore;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.eclipse.jgit.lib.Repository;
 import org.jspecify.annotations.Nullable;
@@ -16,38 +18,57 @@ import org.springframework.cloud.config.server.environment.JGitEnvironmentReposi
 import org.springframework.cloud.config.server.environment.MultipleJGitEnvironmentProperties;
 import org.springframework.cloud.config.server.environment.MultipleJGitEnvironmentRepository;
 import org.springframework.cloud.config.server.environment.NoSuchLabelException;
+import org.springframework.cloud.config.server.support.ScmUriUtils;
 import org.springframework.util.PatternMatchUtils;
 import org.springframework.util.StringUtils;
 
 /** Chooses the repository and commit for a request, by the stock settings: patterns, placeholders and default labels. */
 public final class Repositories {
 
+    private static final String DISCOVERED = "repository";
+
+    private final StateStore store;
     private final MultipleJGitEnvironmentRepository defaults;
     private final MultipleJGitEnvironmentProperties properties;
     private final Mirrors mirrors;
 
     /** @param defaults the stock repository, which serves only as parsed settings and is never read from */
     Repositories(
-            MultipleJGitEnvironmentRepository defaults, MultipleJGitEnvironmentProperties properties, Mirrors mirrors) {
+            MultipleJGitEnvironmentRepository defaults,
+            MultipleJGitEnvironmentProperties properties,
+            Mirrors mirrors,
+            StateStore store) {
+        this.store = store;
         this.properties = properties;
         this.defaults = defaults;
         this.mirrors = mirrors;
-        Stream.concat(Stream.of(defaults), defaults.getRepos().values().stream())
+        allSettings()
                 .filter(settings -> !isTemplate(settings))
                 .forEach(settings -> mirrors.of(settings.getUri(), settings));
+        // The request that led to a repository is stored, not its URI, which may hold a password.
+        store.load(DISCOVERED, ConfigSet.class).forEach(this::mirrorsOf);
     }
 
     /** Brings the mirrors that could serve the set up to date, as far as a read may wait. Returns those that it asked. */
     public List<Mirror> freshen(ConfigSet set) {
+        return visit(
+                set,
+                candidate -> {
+                    if (isTemplate(candidate.settings()) && mirrors.discover(candidate.uri(), candidate.settings())) {
+                        store.save(DISCOVERED, ScmUriUtils.maskUserInfo(candidate.uri()), set);
+                    }
+                },
+                Mirror::freshen);
+    }
+
+    private List<Mirror> visit(ConfigSet set, Consumer<Candidate> beforeOpening, Consumer<Mirror> beforeAsking) {
         Set<Mirror> asked = new LinkedHashSet<>();
         for (ConfigSet one : byLabel(set)) {
             for (Candidate candidate : candidates(one)) {
-                if (isTemplate(candidate.settings())) {
-                    mirrors.discover(candidate.uri(), candidate.settings());
-                }
+                beforeOpening.accept(candidate);
                 Mirror mirror = mirrors.known(candidate.uri(), candidate.settings());
                 if (mirror != null && asked.add(mirror)) {
-                    mirror.freshen();
+                    beforeAsking.accept(mirror);
                 }
                 if (mirror != null && candidate.selectFrom(mirror) != null) {
                     break;
@@ -93,6 +114,20 @@ public final class Repositories {
         return null;
     }
 
+    /** The open mirrors that could serve the set, up to the first that has each label. It never reaches the network. */
+    public List<Mirror> mirrorsOf(ConfigSet set) {
+        return visit(set, candidate -> {}, mirror -> {});
+    }
+
+    /** Whether some URI has a placeholder, so that there can be repositories which this server has never opened. */
+    public boolean hasTemplates() {
+        return allSettings().anyMatch(Repositories::isTemplate);
+    }
+
+    private Stream<JGitEnvironmentRepository> allSettings() {
+        return Stream.concat(Stream.of(defaults), defaults.getRepos().values().stream());
+    }
+
     /** Each label is looked for on its own. The default label can be a list too. */
     private List<ConfigSet> byLabel(ConfigSet set) {
         String labels = candidates(set).get(0).label();
@@ -108,7 +143,7 @@ public final class Repositories {
         Mirror.Head head = mirror.resolve(branch);
         return head == null
                 ? List.of()
-                : Stream.concat(Stream.of(defaults), defaults.getRepos().values().stream())
+                : allSettings()
                         .filter(settings -> PatternMatchUtils.simpleMatch(
                                 settings.getMaskedUri().replaceAll("\\{\\w+}", "*"), mirror.name()))
                         .map(settings ->

@@ -38,12 +38,16 @@ public record Caller(String name, Role role, List<String> applications, List<Str
     public boolean mayRead(ConfigSet set) {
         return (role == Role.NODE || role == Role.READER || role == Role.ADMIN)
                 && set.names().stream()
-                        .allMatch(application -> mayActAs(application)
-                                && (applications.isEmpty()
-                                        || !application.contains("/")
-                                        || applications.contains(application)))
+                        .allMatch(application ->
+                                applications.contains(application) || (mayActAs(application) && isPlain(application)))
                 && set.profileNames().stream()
                         .allMatch(profile -> profile.equals("default") || allows(profiles, profile));
+    }
+
+    /** A slash can reach another application's folder, and {@code orders-prod} is also the file of a profile. */
+    private boolean isPlain(String application) {
+        return (applications.isEmpty() && profiles.isEmpty())
+                || !(application.contains("/") || (!profiles.isEmpty() && application.contains("-")));
     }
 
     /** Whether the caller may speak for this application. */
@@ -65,8 +69,11 @@ public record Caller(String name, Role role, List<String> applications, List<Str
                 .findFirst()
                 .orElse(stem);
         boolean nested = requested.contains("/");
+        // A config file can hold the documents of every profile.
+        boolean configFile = found.matches(".*\\.(ya?ml|properties)")
+                && (base.equals("application") || set.names().contains(base));
         if (!profiles.isEmpty()
-                && (nested || (base.contains("-") && !set.names().contains(base)))) {
+                && (nested || configFile || (base.contains("-") && !set.names().contains(base)))) {
             return false;
         }
         if (applications.isEmpty()) {

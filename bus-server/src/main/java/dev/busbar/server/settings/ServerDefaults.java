@@ -52,6 +52,12 @@ final class ServerDefaults implements EnvironmentPostProcessor {
 
     @Override
     public void postProcessEnvironment(ConfigurableEnvironment environment, SpringApplication application) {
+        if (!environment.getProperty("spring.cloud.bus.enabled", Boolean.class, true)) {
+            throw new SettingsException(
+                    "spring.cloud.bus.enabled is false, and the server cannot run without the bus.",
+                    "Remove the setting. With no broker of your own, the embedded one is used.",
+                    null);
+        }
         BusbarProperties settings = Binder.get(environment).bindOrCreate("busbar", BusbarProperties.class);
         Map<String, Object> defaults = new HashMap<>();
         Map<String, Object> overrides = new HashMap<>();
