@@ -1,5 +1,6 @@
 package dev.busbar.client.cache;
 
+import dev.busbar.bus.eviction.Watermark;
 import dev.busbar.bus.message.Eviction;
 import dev.busbar.bus.receipt.Outcome;
 import dev.busbar.bus.receipt.Problem;
@@ -7,21 +8,25 @@ import dev.busbar.bus.receipt.Result;
 import dev.busbar.bus.transport.Delivery;
 import dev.busbar.client.events.BusHandler;
 import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.cache.Cache;
-import org.springframework.cache.CacheManager;
 
-/** Carries out an eviction in every cache manager that has the cache. */
+/** Carries out an operator's eviction in every cache of that name, shared and excluded ones too. */
 class EvictionHandler implements BusHandler {
 
-    private final ObjectProvider<CacheManager> managers;
+    private static final Pattern CONSTANT = Pattern.compile("[A-Z][A-Z0-9_]*");
 
-    EvictionHandler(ObjectProvider<CacheManager> managers) {
-        this.managers = managers;
+    private final LocalCaches caches;
+    private final Repairs repairs;
+
+    EvictionHandler(LocalCaches caches, Repairs repairs) {
+        this.caches = caches;
+        this.repairs = repairs;
     }
 
     @Override
@@ -32,33 +37,59 @@ class EvictionHandler implements BusHandler {
     @Override
     public Result handle(Delivery delivery) {
         Eviction eviction = delivery.message().payload(Eviction.class);
-        // Asking a manager for a cache that it does not have can create one.
-        List<Cache> caches = managers.stream()
-                .filter(manager -> manager.getCacheNames().contains(eviction.cache()))
-                .map(manager -> manager.getCache(eviction.cache()))
-                .filter(Objects::nonNull)
-                .toList();
-        if (caches.isEmpty()) {
+        List<CoherentCache> coherent = caches.named(eviction.cache());
+        List<Cache> others = caches.othersNamed(eviction.cache());
+        coherent.forEach(cache -> evict(eviction, cache));
+        repairs.done(Watermark.ofEvent(delivery.envelope().id(), eviction.cache()));
+        others.forEach(cache -> evict(eviction, cache));
+
+        if (coherent.isEmpty() && others.isEmpty()) {
             return Result.of(Outcome.UNSUPPORTED, Problem.of("the node has no cache of this name"));
         }
-        for (Cache cache : caches) {
-            if (eviction.keys().isEmpty()) {
-                cache.invalidate();
-            }
-            eviction.keys().stream().flatMap(EvictionHandler::readings).forEach(cache::evictIfPresent);
-        }
-        return Result.of(Outcome.APPLIED);
+        return eviction.prefix() == null || others.stream().allMatch(Stores::isOfLocalKind)
+                ? Result.of(Outcome.APPLIED)
+                : Result.of(Outcome.FAILED, Problem.of("the cache cannot list its keys, which a prefix needs"));
     }
 
-    /** An operator types text, and the key may be a number or a UUID. */
-    private static Stream<Object> readings(String text) {
-        return Stream.<Function<String, Object>>of(same -> same, Integer::valueOf, Long::valueOf, UUID::fromString)
-                .flatMap(parser -> {
-                    try {
-                        return Stream.of(parser.apply(text));
-                    } catch (IllegalArgumentException notOfThatType) {
-                        return Stream.empty();
-                    }
-                });
+    private static void evict(Eviction eviction, CoherentCache cache) {
+        if (eviction.coversWholeCache()) {
+            cache.discard(null);
+        }
+        readings(eviction).forEach(cache::discard);
+        searched(eviction).ifPresent(cache::discardAll);
+    }
+
+    private static void evict(Eviction eviction, Cache cache) {
+        if (Stores.isOfLocalKind(cache)) {
+            Store store = Stores.of(cache);
+            if (eviction.coversWholeCache()) {
+                store.clear();
+            }
+            readings(eviction).forEach(store::remove);
+            searched(eviction)
+                    .ifPresent(matches -> store.keys().filter(matches).toList().forEach(store::remove));
+        } else if (eviction.coversWholeCache()) {
+            cache.invalidate();
+        } else {
+            readings(eviction).forEach(cache::evictIfPresent);
+        }
+    }
+
+    private static Stream<Object> readings(Eviction eviction) {
+        return eviction.keys().stream().flatMap(text -> KeyCodec.readings(text).stream());
+    }
+
+    /** Keys with the prefix, and enum constants, can be found only by going through the cache. */
+    private static Optional<Predicate<Object>> searched(Eviction eviction) {
+        String prefix = eviction.prefix();
+        Set<String> constants =
+                eviction.keys().stream().filter(CONSTANT.asMatchPredicate()).collect(Collectors.toSet());
+        if (prefix == null && constants.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(key -> {
+            String text = KeyCodec.plainText(key);
+            return text != null && (constants.contains(text) || (prefix != null && text.startsWith(prefix)));
+        });
     }
 }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.busbar.bus.checkin.NodeIdentity;
 import dev.busbar.bus.transport.BusTransport;
+import dev.busbar.client.cache.CacheCheckIn;
 import dev.busbar.client.events.EventsAutoConfiguration;
 import dev.busbar.client.events.Inbox;
+import dev.busbar.client.events.VerdictSource;
 import dev.busbar.client.imports.ImportsAutoConfiguration;
 import dev.busbar.client.imports.NodeConfig;
 import io.micrometer.core.instrument.Gauge;
@@ -43,12 +45,24 @@ public class CheckInAutoConfiguration {
             NodeIdentity self,
             NodeConfig config,
             Inbox inbox,
+            ObjectProvider<CacheCheckIn> caches,
             ApplicationAvailability availability) {
         BooleanSupplier healthy = () -> availability.getLivenessState() == LivenessState.CORRECT
                 && availability.getReadinessState() == ReadinessState.ACCEPTING_TRAFFIC;
         boolean refreshable =
                 context.getEnvironment().getProperty("spring.cloud.bus.refresh.enabled", Boolean.class, true);
-        return new CheckInLoop(context, bus, self, config, new Progress(self, config, inbox, healthy, refreshable));
+        return new CheckInLoop(
+                context,
+                bus,
+                self,
+                config,
+                new Progress(self, config, inbox, caches.getIfUnique(), healthy, refreshable));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    VerdictSource busbarVerdictSource(NodeConfig config) {
+        return new ServerVerdicts(config.server());
     }
 
     @Bean

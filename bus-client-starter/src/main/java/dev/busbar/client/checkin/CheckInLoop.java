@@ -40,15 +40,13 @@ public class CheckInLoop implements SmartLifecycle, SmartApplicationListener {
 
     private static final Duration SAVE_DELAY = Duration.ofSeconds(1);
     private static final Duration SIGN_OFF_WAIT = Duration.ofSeconds(2);
-    /** What Spring AMQP publishes when a consumer is subscribed, as it is again after a reconnect. */
-    private static final String RESUBSCRIBED = "org.springframework.amqp.rabbit.listener.ConsumeOkEvent";
 
     private final ApplicationContext context;
     private final BusTransport bus;
     private final NodeIdentity self;
     private final NodeConfig config;
     private final Progress progress;
-    private final @Nullable CheckInClient client;
+    private final @Nullable ServerClient client;
     private final Semaphore wakeUps = new Semaphore(0);
     private final AtomicBoolean stockRefresh = new AtomicBoolean();
     private final Backoff backoff = new Backoff();
@@ -66,8 +64,9 @@ public class CheckInLoop implements SmartLifecycle, SmartApplicationListener {
         this.config = config;
         this.progress = progress;
         ServerAddress server = config.server();
-        this.client = server == null ? null : new CheckInClient(server);
+        this.client = server == null ? null : new ServerClient(server);
         bus.subscribe(this::receive);
+        bus.onReconnect(wakeUps::release);
     }
 
     /** Whether the last check-in was answered. */
@@ -143,9 +142,9 @@ public class CheckInLoop implements SmartLifecycle, SmartApplicationListener {
         }
     }
 
-    private @Nullable Target checkIn(CheckInClient server) throws IOException {
-        CheckIn.Reply reply = server.post(progress.checkIn(false));
-        progress.confirmed();
+    private @Nullable Target checkIn(ServerClient server) throws IOException {
+        CheckIn.Reply reply = server.call(CheckIn.PATH, progress.checkIn(false), CheckIn.Reply.class);
+        progress.confirmed(reply);
         if (!connected) {
             log.info("Checked in as " + self.id());
         }
@@ -158,7 +157,7 @@ public class CheckInLoop implements SmartLifecycle, SmartApplicationListener {
     private void signOff() {
         try {
             if (client != null) {
-                client.post(progress.checkIn(true));
+                client.call(CheckIn.PATH, progress.checkIn(true), CheckIn.Reply.class);
             }
         } catch (IOException e) {
             log.debug("Could not sign off", e);
@@ -177,14 +176,13 @@ public class CheckInLoop implements SmartLifecycle, SmartApplicationListener {
 
     @Override
     public boolean supportsEventType(Class<? extends ApplicationEvent> type) {
-        return type == ApplicationStartedEvent.class || type.getName().equals(RESUBSCRIBED);
+        return type == ApplicationStartedEvent.class;
     }
 
     @Override
     public void onApplicationEvent(ApplicationEvent event) {
-        if (!(event instanceof ApplicationStartedEvent started)) {
-            wakeUps.release();
-        } else if (started.getApplicationContext().equals(context)) {
+        if (event instanceof ApplicationStartedEvent started
+                && started.getApplicationContext().equals(context)) {
             applicationStarted = true;
             start();
         }

@@ -8,6 +8,7 @@ import dev.busbar.bus.checkin.Target;
 import dev.busbar.bus.receipt.Outcome;
 import dev.busbar.bus.receipt.Problem;
 import dev.busbar.bus.receipt.Result;
+import dev.busbar.client.cache.CacheCheckIn;
 import dev.busbar.client.events.Inbox;
 import dev.busbar.client.imports.NodeConfig;
 import java.util.List;
@@ -27,6 +28,7 @@ final class Progress {
     private final NodeIdentity self;
     private final NodeConfig config;
     private final Inbox inbox;
+    private final @Nullable CacheCheckIn caches;
     private final BooleanSupplier healthy;
     private final boolean refreshable;
     private final Map<ConfigSet, String> digests = new ConcurrentHashMap<>();
@@ -34,8 +36,17 @@ final class Progress {
     private volatile CheckIn.@Nullable Report report;
     private @Nullable Result lastResult;
     private long localRefreshes;
+    private long eventsReported;
+    private long eventsConfirmed;
 
-    Progress(NodeIdentity self, NodeConfig config, Inbox inbox, BooleanSupplier healthy, boolean refreshable) {
+    Progress(
+            NodeIdentity self,
+            NodeConfig config,
+            Inbox inbox,
+            @Nullable CacheCheckIn caches,
+            BooleanSupplier healthy,
+            boolean refreshable) {
+        this.caches = caches;
         this.self = self;
         this.config = config;
         this.inbox = inbox;
@@ -49,6 +60,7 @@ final class Progress {
             localRefreshes = config.localRefreshes();
             digests.clear();
         }
+        eventsReported = inbox.handledWithoutReceipt();
         return new CheckIn(
                 self,
                 config.sets().stream()
@@ -58,12 +70,18 @@ final class Progress {
                 config.revision(),
                 healthy.getAsBoolean(),
                 report,
-                leaving);
+                leaving,
+                caches == null ? null : caches.report(),
+                eventsReported - eventsConfirmed);
     }
 
-    /** The server has the report. */
-    void confirmed() {
+    /** The server has the last check-in. */
+    void confirmed(CheckIn.Reply reply) {
         report = null;
+        eventsConfirmed = eventsReported;
+        if (caches != null) {
+            caches.replied(reply.caches());
+        }
     }
 
     /**

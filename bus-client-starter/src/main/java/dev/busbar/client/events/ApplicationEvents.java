@@ -10,11 +10,13 @@ import dev.busbar.bus.transport.Topic;
 import dev.busbar.bus.transport.Wish;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.bus.BusBridge;
 import org.springframework.cloud.bus.BusProperties;
 import org.springframework.cloud.bus.event.RemoteApplicationEvent;
 import org.springframework.cloud.bus.event.UnknownRemoteApplicationEvent;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.ObjectUtils;
 import tools.jackson.core.JacksonException;
 
 /** The application's side of the bus: it sends the events that the application publishes, and publishes those that arrive. */
@@ -28,39 +30,57 @@ final class ApplicationEvents implements BusBridge {
     private final BusProperties settings;
     private final EventCodec codec;
     private final Listeners listeners;
+    private final EventObservations observations;
     /** A replica with the same configured bus id would take an arriving event for its own, and send it again. */
-    private static final ThreadLocal<RemoteApplicationEvent> ARRIVING = new ThreadLocal<>();
+    private static final ThreadLocal<Object> ARRIVING = new ThreadLocal<>();
 
-    ApplicationEvents(ConfigurableApplicationContext context, BusTransport bus, BusProperties settings) {
+    ApplicationEvents(
+            ConfigurableApplicationContext context, BusTransport bus, BusProperties settings, EventTypes types) {
+        this.observations = new EventObservations(context);
         this.context = context;
         this.bus = bus;
         this.settings = settings;
-        this.codec = new EventCodec(context);
+        this.codec = new EventCodec(context, types);
         this.listeners = new Listeners(context);
     }
 
     @Override
     public void send(RemoteApplicationEvent event) {
         if (!event.equals(ARRIVING.get())) {
-            bus.send(
-                    Topic.EVENTS,
-                    codec.encode(event),
-                    settings.getTrace().isEnabled() ? new Wish[] {Wish.ACK} : new Wish[0]);
+            send(codec.encode(event));
         }
+    }
+
+    BusMessage encode(Object event, String origin, @Nullable String destination) {
+        return codec.encode(event, origin, destination);
+    }
+
+    void send(BusMessage message, Wish... wishes) {
+        Wish[] all = settings.getTrace().isEnabled() ? ObjectUtils.addObjectToArray(wishes, Wish.ACK) : wishes;
+        observations.publish(message, observed -> bus.send(Topic.EVENTS, observed, all));
     }
 
     /** The class of a message's event, for the stock trace events. */
     Class<? extends RemoteApplicationEvent> typeOf(BusMessage message) {
         try {
-            RemoteApplicationEvent event = codec.decode(message);
+            RemoteApplicationEvent event = codec.decodeStock(message);
             return event == null ? UnknownRemoteApplicationEvent.class : event.getClass();
         } catch (JacksonException malformed) {
             return UnknownRemoteApplicationEvent.class;
         }
     }
 
+    static void publishLocally(ConfigurableApplicationContext context, Object event) {
+        ARRIVING.set(event);
+        try {
+            context.publishEvent(event);
+        } finally {
+            ARRIVING.remove();
+        }
+    }
+
     Result handle(Delivery delivery) {
-        RemoteApplicationEvent event;
+        Object event;
         try {
             event = codec.decode(delivery.message());
         } catch (JacksonException e) {
@@ -72,14 +92,11 @@ final class ApplicationEvents implements BusBridge {
         if (event == null) {
             return Result.of(Outcome.UNSUPPORTED, Problem.of("no class is registered for this event"));
         }
-        ARRIVING.set(event);
         try {
-            context.publishEvent(event);
-        } catch (RuntimeException e) {
-            log.error("A listener failed on " + event, e);
+            observations.handle(delivery.message(), () -> publishLocally(context, event));
+        } catch (RuntimeException | Error e) {
+            log.error("A listener failed on " + delivery.envelope(), e);
             return Result.of(Outcome.FAILED, Problem.thrown("A listener", e));
-        } finally {
-            ARRIVING.remove();
         }
         return listeners.existFor(event.getClass())
                 ? Result.of(Outcome.APPLIED)

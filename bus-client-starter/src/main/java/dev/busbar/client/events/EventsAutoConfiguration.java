@@ -4,6 +4,7 @@ import dev.busbar.bus.checkin.NodeIdentity;
 import dev.busbar.bus.transport.BusTransport;
 import dev.busbar.bus.transport.Participant;
 import dev.busbar.bus.transport.StreamTransport;
+import dev.busbar.client.Bus;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
@@ -99,8 +100,27 @@ public class EventsAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    ApplicationEvents busbarBridge(ConfigurableApplicationContext context, BusTransport bus, BusProperties settings) {
-        return new ApplicationEvents(context, bus, settings);
+    static EventTypes busbarEventTypes(ConfigurableApplicationContext context) {
+        return new EventTypes(context);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    ApplicationEvents busbarBridge(
+            ConfigurableApplicationContext context, BusTransport bus, BusProperties settings, EventTypes types) {
+        return new ApplicationEvents(context, bus, settings, types);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Bus busbarBus(ApplicationEvents events, NodeIdentity self, ObjectProvider<VerdictSource> server) {
+        return new NodeBus(events, new PendingVerdicts(server), self.id(), null);
+    }
+
+    @Bean(destroyMethod = "close")
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Receipts busbarReceipts(BusTransport bus, NodeIdentity self) {
+        return new Receipts(bus, self.id());
     }
 
     /** Under the stock consumer's name, so that the stock consumer steps back. */
@@ -109,6 +129,7 @@ public class EventsAutoConfiguration {
     Inbox busbarInbox(
             ApplicationContext context,
             BusTransport bus,
+            Receipts receipts,
             NodeIdentity self,
             ApplicationEvents events,
             BusProperties settings,
@@ -117,6 +138,7 @@ public class EventsAutoConfiguration {
         return new Inbox(
                 context,
                 bus,
+                receipts,
                 self,
                 events,
                 new StockAcks(context, bus, settings, self.id()),

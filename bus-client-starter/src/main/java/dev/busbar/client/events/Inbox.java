@@ -2,7 +2,7 @@ package dev.busbar.client.events;
 
 import dev.busbar.bus.checkin.Announcement;
 import dev.busbar.bus.checkin.NodeIdentity;
-import dev.busbar.bus.message.BusMessage;
+import dev.busbar.bus.eviction.EvictionBatch;
 import dev.busbar.bus.message.Envelope;
 import dev.busbar.bus.message.StockAck;
 import dev.busbar.bus.message.StockTypes;
@@ -12,12 +12,11 @@ import dev.busbar.bus.receipt.Receipt;
 import dev.busbar.bus.receipt.Result;
 import dev.busbar.bus.transport.BusTransport;
 import dev.busbar.bus.transport.Delivery;
-import dev.busbar.bus.transport.Topic;
 import dev.busbar.bus.transport.Wish;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.cloud.bus.event.RefreshRemoteApplicationEvent;
@@ -29,17 +28,16 @@ import org.springframework.context.ApplicationEventPublisher;
 public class Inbox {
 
     private static final Log log = LogFactory.getLog(Inbox.class);
-    private static final int REMEMBERED_IDS = 2_000;
+    private static final int REMEMBERED_IDS = 10_000;
 
     private final ApplicationEventPublisher application;
-    private final BusTransport bus;
+    private final Receipts receipts;
     private final NodeIdentity self;
     private final ApplicationEvents events;
     private final StockAcks acks;
     private final NodeTrace trace;
     private final Lane eventLane = new Lane("busbar-events");
-    /** Answers leave on their own thread, so that a slow broker holds up no work. */
-    private final Lane answerLane = new Lane("busbar-answers");
+    private final LongAdder unanswered = new LongAdder();
 
     private final Map<String, Route> routes = new HashMap<>();
     private final Map<String, Boolean> handled = Recent.map(REMEMBERED_IDS);
@@ -47,13 +45,14 @@ public class Inbox {
     Inbox(
             ApplicationEventPublisher application,
             BusTransport bus,
+            Receipts receipts,
             NodeIdentity self,
             ApplicationEvents events,
             StockAcks acks,
             NodeTrace trace,
             List<BusHandler> handlers) {
         this.application = application;
-        this.bus = bus;
+        this.receipts = receipts;
         this.self = self;
         this.events = events;
         this.acks = acks;
@@ -75,6 +74,7 @@ public class Inbox {
         }
         // The server's refreshes reach a starter node as targets; the stock form is meant for stock clients.
         if (envelope.type().equals(Announcement.TYPE)
+                || envelope.type().equals(EvictionBatch.TYPE)
                 || (envelope.type().equals(StockTypes.REFRESH) && delivery.fromServer())
                 || handled.put(envelope.id(), true) != null) {
             return;
@@ -96,13 +96,15 @@ public class Inbox {
         if (!self.matches(envelope.destination())) {
             return;
         }
-        // The publisher's own listeners ran when it published.
-        Result result = isOwn(delivery) ? Result.of(Outcome.APPLIED) : events.handle(delivery);
+        // With Spring's own publisher, the sender's listeners ran when it published.
+        Result result = isOwn(delivery) && !delivery.wishes().contains(Wish.ECHO)
+                ? Result.of(Outcome.APPLIED)
+                : events.handle(delivery);
         if (!envelope.type().equals(StockTypes.REFRESH)) {
             answer(delivery, result);
         }
         if (acks.isWantedBy(delivery)) {
-            answerLane.run(0, () -> acknowledge(envelope, events.typeOf(delivery.message())));
+            receipts.later(() -> acknowledge(envelope, events.typeOf(delivery.message())));
         }
     }
 
@@ -119,18 +121,15 @@ public class Inbox {
         Envelope event = delivery.envelope();
         trace.answered(event, result);
         if (delivery.wishes().contains(Wish.RECEIPT) || result.outcome() == Outcome.FAILED) {
-            Receipt receipt = new Receipt(
-                    event.id(),
-                    self.id(),
-                    result,
-                    null,
-                    TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - delivery.arrivedAt()));
-            answerLane.run(
-                    0,
-                    () -> bus.send(
-                            Topic.RECEIPTS,
-                            BusMessage.of(Envelope.of(Receipt.TYPE, self.id(), event.origin()), receipt)));
+            receipts.send(Receipt.TYPE, delivery, result);
+        } else if (result.outcome() == Outcome.APPLIED) {
+            unanswered.increment();
         }
+    }
+
+    /** How many events have been handled without a receipt. */
+    public long handledWithoutReceipt() {
+        return unanswered.sum();
     }
 
     private void acknowledge(Envelope event, Class<? extends RemoteApplicationEvent> type) {
@@ -153,7 +152,7 @@ public class Inbox {
                         new RefreshRemoteApplicationEvent(this, envelope.origin(), envelope::destination));
                 if (acks.isTracing()) {
                     acks.sent(envelope, RefreshRemoteApplicationEvent.class);
-                    answerLane.run(0, () -> acks.acknowledge(envelope, RefreshRemoteApplicationEvent.class));
+                    receipts.later(() -> acks.acknowledge(envelope, RefreshRemoteApplicationEvent.class));
                 }
             });
         }
@@ -168,7 +167,6 @@ public class Inbox {
         for (Route route : routes.values()) {
             route.lane().close();
         }
-        answerLane.close();
     }
 
     private record Route(BusHandler handler, Lane lane) {}

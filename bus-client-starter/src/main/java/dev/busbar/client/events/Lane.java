@@ -9,7 +9,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** One thread that works in order. When too many bytes wait, the broker's consumer waits too, so memory stays bounded. */
-final class Lane {
+public final class Lane {
 
     private static final Log log = LogFactory.getLog(Lane.class);
     private static final int CAPACITY_BYTES = 8 * 1024 * 1024;
@@ -18,7 +18,7 @@ final class Lane {
     private final Semaphore room = new Semaphore(CAPACITY_BYTES);
     private final ThreadPoolExecutor thread;
 
-    Lane(String name) {
+    public Lane(String name) {
         thread = new ThreadPoolExecutor(
                 1,
                 1,
@@ -30,7 +30,7 @@ final class Lane {
         thread.allowCoreThreadTimeOut(true);
     }
 
-    void run(int bytes, Runnable task) {
+    public void run(int bytes, Runnable task) {
         int size = bytes + BYTES_PER_TASK;
         room.acquireUninterruptibly(size);
         thread.execute(() -> {
@@ -45,7 +45,7 @@ final class Lane {
     }
 
     /** Lets what has arrived be handled, but not for long. */
-    void close() throws InterruptedException {
+    public void close() throws InterruptedException {
         thread.shutdown();
         thread.awaitTermination(2, TimeUnit.SECONDS);
         room.release(CAPACITY_BYTES);

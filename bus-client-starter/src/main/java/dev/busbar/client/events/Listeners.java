@@ -6,11 +6,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.springframework.cloud.bus.RemoteApplicationEventListener;
-import org.springframework.cloud.bus.event.RemoteApplicationEvent;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.context.event.GenericApplicationListener;
 import org.springframework.context.event.GenericApplicationListenerAdapter;
 import org.springframework.context.support.AbstractApplicationContext;
@@ -27,7 +27,7 @@ final class Listeners {
     }
 
     /** Call it after publishing, which creates lazy listeners. */
-    boolean existFor(Class<? extends RemoteApplicationEvent> type) {
+    boolean existFor(Class<?> type) {
         if (!heard.contains(type) && all().anyMatch(listener -> isFor(listener, type))) {
             heard.add(type);
         }
@@ -45,7 +45,10 @@ final class Listeners {
                 ? own
                 : new GenericApplicationListenerAdapter(listener);
         return !(listener instanceof RemoteApplicationEventListener)
-                && generic.supportsEventType(ResolvableType.forClass(type))
+                && generic.supportsEventType(
+                        ApplicationEvent.class.isAssignableFrom(type)
+                                ? ResolvableType.forClass(type)
+                                : ResolvableType.forClassWithGenerics(PayloadApplicationEvent.class, type))
                 && !generic.supportsEventType(ResolvableType.forClass(ApplicationEvent.class));
     }
 }

@@ -5,14 +5,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Maps that forget their oldest entries. */
-final class Recent {
+public final class Recent {
 
     private Recent() {}
 
-    static <V> Map<String, V> map(int size) {
+    public static <K, V> Map<K, V> map(int size) {
         return Collections.synchronizedMap(new LinkedHashMap<>() {
             @Override
-            protected boolean removeEldestEntry(Map.Entry<String, V> eldest) {
+            protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
                 return size() > size;
             }
         });

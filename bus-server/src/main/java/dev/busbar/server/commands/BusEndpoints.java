@@ -9,19 +9,16 @@ import dev.busbar.bus.transport.BusTransport;
 import dev.busbar.bus.transport.BusUnavailableException;
 import dev.busbar.bus.transport.Topic;
 import dev.busbar.bus.transport.Wish;
-import dev.busbar.server.fleet.Fleet;
+import dev.busbar.server.caches.Watermarks;
 import dev.busbar.server.http.JsonBodies;
 import dev.busbar.server.refresh.Refresher;
 import dev.busbar.server.security.Caller;
 import dev.busbar.server.settings.ServerPaths;
 import dev.busbar.server.verdict.EventRecorder;
 import dev.busbar.server.verdict.EventReplies;
-import dev.busbar.server.verdict.Route;
-import dev.busbar.server.verdict.Verdicts;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.HttpStatus;
@@ -39,23 +36,23 @@ import tools.jackson.databind.node.ObjectNode;
 class BusEndpoints {
 
     private final Refresher refresher;
-    private final Fleet fleet;
+    private final Audience audience;
     private final BusTransport bus;
-    private final Verdicts verdicts;
+    private final Watermarks watermarks;
     private final EventRecorder events;
     private final EventReplies replies;
 
     BusEndpoints(
             Refresher refresher,
-            Fleet fleet,
+            Audience audience,
             BusTransport bus,
-            Verdicts verdicts,
+            Watermarks watermarks,
             EventRecorder events,
             EventReplies replies) {
         this.refresher = refresher;
-        this.fleet = fleet;
+        this.audience = audience;
         this.bus = bus;
-        this.verdicts = verdicts;
+        this.watermarks = watermarks;
         this.events = events;
         this.replies = replies;
     }
@@ -98,10 +95,10 @@ class BusEndpoints {
         } catch (IllegalArgumentException tooLarge) {
             throw new ResponseStatusException(HttpStatus.CONTENT_TOO_LARGE, tooLarge.getMessage());
         }
-        List<String> expected = fleet.live(envelope.destination());
-        verdicts.expect(envelope.id(), expected, Route.BUS);
-        events.record(
-                envelope, events.now(), actor(), List.of(envelope.destination()), !expected.isEmpty(), null, List.of());
+        audience.expect(envelope, actor());
+        if (payload instanceof Eviction eviction) {
+            watermarks.requested(envelope, eviction.cache());
+        }
         try {
             bus.send(Topic.EVENTS, message, Wish.RECEIPT);
         } catch (BusUnavailableException e) {

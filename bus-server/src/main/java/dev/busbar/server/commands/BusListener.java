@@ -2,6 +2,7 @@ package dev.busbar.server.commands;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.busbar.bus.eviction.EvictionBatch;
 import dev.busbar.bus.message.Envelope;
 import dev.busbar.bus.message.StockAck;
 import dev.busbar.bus.message.StockTypes;
@@ -16,6 +17,7 @@ import dev.busbar.server.verdict.Event;
 import dev.busbar.server.verdict.EventRecorder;
 import dev.busbar.server.verdict.Route;
 import dev.busbar.server.verdict.Verdicts;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -33,11 +35,13 @@ class BusListener implements SmartLifecycle {
     private final Verdicts verdicts;
     private final EventRecorder events;
     private final Refresher refresher;
+    private final MeterRegistry meters;
     private final Cache<String, Boolean> refreshes =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
     private volatile boolean running;
 
-    BusListener(BusTransport bus, Verdicts verdicts, EventRecorder events, Refresher refresher) {
+    BusListener(BusTransport bus, Verdicts verdicts, EventRecorder events, Refresher refresher, MeterRegistry meters) {
+        this.meters = meters;
         this.bus = bus;
         this.verdicts = verdicts;
         this.events = events;
@@ -53,6 +57,16 @@ class BusListener implements SmartLifecycle {
         Envelope envelope = delivery.envelope();
         switch (envelope.type()) {
             case Receipt.TYPE -> verdicts.record(delivery.message().payload(Receipt.class), Route.BUS);
+            case EvictionBatch.RECEIPT_TYPE ->
+                meters.counter(
+                                "busbar.eviction.batch.receipts",
+                                "outcome",
+                                delivery.message()
+                                        .payload(Receipt.class)
+                                        .result()
+                                        .outcome()
+                                        .label())
+                        .increment();
             case StockTypes.ACK -> {
                 if (delivery.sender() == null) {
                     String event = delivery.message().payload(StockAck.class).ackId();

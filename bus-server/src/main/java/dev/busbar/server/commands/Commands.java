@@ -1,5 +1,6 @@
 package dev.busbar.server.commands;
 
+import dev.busbar.bus.checkin.VerdictRequest;
 import dev.busbar.bus.message.Destinations;
 import dev.busbar.bus.message.Envelope;
 import dev.busbar.bus.message.Eviction;
@@ -8,6 +9,7 @@ import dev.busbar.server.http.Query;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.util.StringUtils;
 import org.springframework.web.server.ResponseStatusException;
@@ -29,12 +31,15 @@ final class Commands {
             return Envelope.EVERYONE;
         }
         check(inQuery.isEmpty() || inPath.isEmpty(), "Give the destination in the path or in the query, not in both");
-        String destination = inQuery.orElse(inPath);
+        return Destinations.complete(checked(inQuery.orElse(inPath)));
+    }
+
+    private static String checked(String destination) {
         check(
                 !destination.isBlank() && destination.length() <= MAX_NAME_LENGTH && !destination.contains("{"),
                 "A destination needs from 1 to " + MAX_NAME_LENGTH
                         + " characters and no braces, such as orders or orders:prod:**");
-        return Destinations.complete(destination);
+        return destination;
     }
 
     static boolean force(HttpServletRequest request) {
@@ -44,7 +49,7 @@ final class Commands {
     }
 
     static Eviction eviction(ObjectNode body) {
-        allowOnly(body, "cache", "keys");
+        allowOnly(body, "cache", "keys", "prefix");
         JsonNode keys = body.path("keys");
         check(
                 keys.isMissingNode()
@@ -53,22 +58,40 @@ final class Commands {
                                 && keys.valueStream().allMatch(key -> key.isString() || key.isIntegralNumber())),
                 "keys must be a list of one or more strings or whole numbers. Leave it out to clear the whole cache.");
         return new Eviction(
-                name(body, "cache"), keys.valueStream().map(JsonNode::asString).toList());
+                name(body, "cache"),
+                keys.valueStream().map(JsonNode::asString).toList(),
+                body.has("prefix") ? name(body, "prefix") : null);
     }
 
     static CustomEvent customEvent(ObjectNode body) {
         allowOnly(body, "type", "payload");
         String type = name(body, "type");
-        check(
-                !StockTypes.isReserved(type),
-                type + " belongs to the bus itself, and cannot be published as a custom event");
+        checkCustom(type);
         JsonNode payload = body.has("payload") ? body.path("payload") : body.objectNode();
         check(payload.isObject(), "payload must be a JSON object");
         payload.propertyNames()
                 .forEach(field -> check(
                         !Envelope.isField(field),
-                        "The payload may not have the field '" + field + "', which every bus event has already"));
+                        "The payload may not have the field '" + field
+                                + "', which every bus event has already. For a record's own, write \"ownFields\": {\""
+                                + field + "\": ...}."));
         return new CustomEvent(type, payload);
+    }
+
+    /** The envelope, with a new id, for an event that a node is about to publish. */
+    static Envelope announcedEvent(VerdictRequest request) {
+        checkCustom(request.type());
+        check(
+                Stream.of(request.type(), request.origin())
+                        .allMatch(name -> !name.isBlank() && name.length() <= MAX_NAME_LENGTH),
+                "The type and the origin need from 1 to " + MAX_NAME_LENGTH + " characters");
+        return Envelope.of(request.type(), request.origin(), checked(request.destination()));
+    }
+
+    private static void checkCustom(String type) {
+        check(
+                !StockTypes.isReserved(type),
+                type + " belongs to the bus itself, and cannot be published as a custom event");
     }
 
     private static String name(ObjectNode body, String field) {

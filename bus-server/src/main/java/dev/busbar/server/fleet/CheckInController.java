@@ -2,14 +2,18 @@ package dev.busbar.server.fleet;
 
 import dev.busbar.bus.checkin.CheckIn;
 import dev.busbar.bus.checkin.ConfigSet;
+import dev.busbar.bus.eviction.CacheReply;
 import dev.busbar.bus.message.BusJson;
 import dev.busbar.bus.message.Envelope;
+import dev.busbar.server.caches.Watermarks;
 import dev.busbar.server.config.ConfigCatalog;
 import dev.busbar.server.config.ConfigSets;
 import dev.busbar.server.http.JsonBodies;
 import dev.busbar.server.security.Caller;
 import dev.busbar.server.settings.BusbarProperties;
 import dev.busbar.server.settings.ServerPaths;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -32,9 +36,20 @@ class CheckInController {
 
     private final Fleet fleet;
     private final ConfigCatalog catalog;
+    private final Watermarks watermarks;
+    private final Counter handledEvents;
     private final Duration interval;
 
-    CheckInController(Fleet fleet, ConfigCatalog catalog, BusbarProperties settings) {
+    CheckInController(
+            Fleet fleet,
+            ConfigCatalog catalog,
+            Watermarks watermarks,
+            MeterRegistry meters,
+            BusbarProperties settings) {
+        this.watermarks = watermarks;
+        this.handledEvents = Counter.builder("busbar.events.handled")
+                .description("Events that nodes handled without sending a receipt")
+                .register(meters);
         this.fleet = fleet;
         this.catalog = catalog;
         this.interval = settings.checkInInterval();
@@ -53,7 +68,12 @@ class CheckInController {
             authorize(known == null ? List.of() : known.sets());
             sets.forEach(catalog::prepare);
         }
-        byte[] reply = BusJson.MAPPER.writeValueAsBytes(new CheckIn.Reply(interval.toMillis(), fleet.checkIn(checkIn)));
+        CacheReply caches = checkIn.caches() == null
+                ? null
+                : watermarks.exchange(Caller.current().orElseThrow(), checkIn.node(), checkIn.caches());
+        handledEvents.increment((double) Math.max(0, checkIn.handledEvents()));
+        byte[] reply = BusJson.MAPPER.writeValueAsBytes(
+                new CheckIn.Reply(interval.toMillis(), fleet.checkIn(checkIn), caches));
         response.setContentType(MediaType.APPLICATION_JSON_VALUE);
         response.setContentLength(reply.length);
         response.getOutputStream().write(reply);

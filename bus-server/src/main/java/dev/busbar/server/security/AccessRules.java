@@ -1,6 +1,7 @@
 package dev.busbar.server.security;
 
 import dev.busbar.bus.checkin.CheckIn;
+import dev.busbar.bus.checkin.VerdictRequest;
 import dev.busbar.server.settings.ServerPaths;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -47,6 +48,8 @@ class AccessRules {
                         requests -> requests.dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR)
                                 .permitAll()
                                 .requestMatchers(HttpMethod.POST, CheckIn.PATH, config + CheckIn.PATH)
+                                .hasAnyAuthority(NODE, ADMIN)
+                                .requestMatchers(VerdictRequest.PATH + "/**", config + VerdictRequest.PATH + "/**")
                                 .hasAnyAuthority(NODE, ADMIN)
                                 .requestMatchers(HttpMethod.GET, actuator + "/health/**")
                                 .permitAll()

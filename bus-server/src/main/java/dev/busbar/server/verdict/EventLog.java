@@ -37,12 +37,13 @@ class EventLog {
         this.clock = clock;
     }
 
-    void add(Event event) {
+    /** @param requested whether the server itself was asked to publish it */
+    void add(Event event, boolean requested) {
         ledger.write(
                 "INSERT INTO events (id, at, requested, json) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
                 event.envelope().id(),
                 event.at().toEpochMilli(),
-                event.actor() != null,
+                requested,
                 BusJson.MAPPER.writeValueAsString(event));
     }
 

@@ -3,6 +3,7 @@ package dev.busbar.server.verdict;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.busbar.bus.receipt.Receipt;
+import dev.busbar.bus.transport.Participant;
 import dev.busbar.server.ledger.Ledger;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -24,13 +25,15 @@ public class Verdicts {
 
     private final EventLog log;
     private final Ledger ledger;
+    private final Participant self;
     private final MeterRegistry meters;
     private final Cache<String, Awaited> awaited = Caffeine.newBuilder()
             .expireAfterWrite(MAX_WAIT.multipliedBy(2))
             .executor(Runnable::run)
             .build();
 
-    Verdicts(EventLog log, Ledger ledger, MeterRegistry meters) {
+    Verdicts(EventLog log, Ledger ledger, Participant self, MeterRegistry meters) {
+        this.self = self;
         this.log = log;
         this.ledger = ledger;
         this.meters = meters;
@@ -48,7 +51,7 @@ public class Verdicts {
 
     public void record(Event event) {
         if (event.actor() != null || !ledger.isBusy()) {
-            log.add(event);
+            log.add(event, event.actor() != null && event.envelope().origin().equals(self.id()));
         }
     }
 
@@ -88,9 +91,11 @@ public class Verdicts {
                 ? CompletableFuture.completedFuture(true)
                 : event.done().copy().completeOnTimeout(false, wait.toMillis(), TimeUnit.MILLISECONDS);
         return done.thenCompose(complete -> ledger.flush())
-                .thenApply(stored -> log.verdict(id)
-                        .orElseThrow(() ->
-                                new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no event with this id")));
+                .thenApply(stored -> log.verdict(id).orElseThrow(Verdicts::unknownEvent));
+    }
+
+    public static ResponseStatusException unknownEvent() {
+        return new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no event with this id");
     }
 
     private record Awaited(Set<String> silent, Route route, CompletableFuture<Boolean> done) {}

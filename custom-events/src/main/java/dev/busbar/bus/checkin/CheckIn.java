@@ -2,6 +2,8 @@ package dev.busbar.bus.checkin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.busbar.bus.eviction.CacheReply;
+import dev.busbar.bus.eviction.CacheReport;
 import dev.busbar.bus.receipt.Result;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param revision the commit whose config the node runs
  * @param report the outcome of the last target, sent until a reply confirms it
  * @param leaving whether the node is shutting down
+ * @param caches none if the node does not keep its caches coherent
+ * @param handledEvents how many events the node has handled without sending a receipt, since its last check-in
  */
 public record CheckIn(
         NodeIdentity node,
@@ -22,7 +26,9 @@ public record CheckIn(
         @Nullable String revision,
         boolean healthy,
         @Nullable Report report,
-        boolean leaving) {
+        boolean leaving,
+        @Nullable CacheReport caches,
+        long handledEvents) {
 
     /** Where a check-in is posted, below the server's address. */
     public static final String PATH = "/busbar/api/checkins";
@@ -34,6 +40,18 @@ public record CheckIn(
         requireNonNull(node, "node");
         requireNonNull(position, "position");
         sets = List.copyOf(sets);
+    }
+
+    /** A check-in that is about config alone. */
+    public CheckIn(
+            NodeIdentity node,
+            List<SeenSet> sets,
+            Position position,
+            @Nullable String revision,
+            boolean healthy,
+            @Nullable Report report,
+            boolean leaving) {
+        this(node, sets, position, revision, healthy, report, leaving, null, 0);
     }
 
     /**
@@ -64,6 +82,10 @@ public record CheckIn(
      * The server's answer. Without a target, the node has nothing to do.
      *
      * @param intervalMillis how long the node may wait before its next check-in
+     * @param caches none unless the node reported on its caches, with a token that may act as its application
      */
-    public record Reply(long intervalMillis, @Nullable Target target) {}
+    public record Reply(
+            long intervalMillis,
+            @Nullable Target target,
+            @Nullable CacheReply caches) {}
 }

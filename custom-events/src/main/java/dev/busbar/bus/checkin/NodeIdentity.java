@@ -21,6 +21,11 @@ public record NodeIdentity(
         aliases = List.copyOf(aliases);
     }
 
+    /** The application that a bus id starts with. */
+    public static String applicationOf(String id) {
+        return id.split(":", 2)[0];
+    }
+
     /** Whether an event with this completed destination is for the node. */
     public boolean matches(String destination) {
         return Destinations.matches(destination, List.of(id)) || Destinations.matches(destination, aliases);

@@ -1,5 +1,7 @@
 package dev.busbar.bus.message;
 
+import java.util.Map;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One message on the bus: its JSON, and the envelope that the JSON holds. */
@@ -11,7 +13,10 @@ public final class BusMessage {
     private final Envelope envelope;
     private final byte[] json;
 
-    private BusMessage(Envelope envelope, byte[] json) {
+    private final Map<String, String> headers;
+
+    private BusMessage(Envelope envelope, byte[] json, Map<String, String> headers) {
+        this.headers = headers;
         this.envelope = envelope;
         this.json = json;
     }
@@ -21,7 +26,7 @@ public final class BusMessage {
         ObjectNode fields = BusJson.MAPPER.valueToTree(payload);
         ObjectNode header = envelope.toJson();
         fields.properties().forEach(field -> header.putIfAbsent(field.getKey(), field.getValue()));
-        return new BusMessage(envelope, withinLimit(BusJson.MAPPER.writeValueAsBytes(header)));
+        return new BusMessage(envelope, withinLimit(BusJson.MAPPER.writeValueAsBytes(header)), Map.of());
     }
 
     /**
@@ -30,7 +35,7 @@ public final class BusMessage {
      * @throws RuntimeException if it is too large, is not JSON, or has no type or id
      */
     public static BusMessage read(byte[] json) {
-        return new BusMessage(Envelope.read(withinLimit(json)), json);
+        return new BusMessage(Envelope.read(withinLimit(json)), json, Map.of());
     }
 
     private static byte[] withinLimit(byte[] json) {
@@ -39,6 +44,27 @@ public final class BusMessage {
                     + " bytes, but this one has " + json.length + ". Send a reference to the data instead.");
         }
         return json;
+    }
+
+    /** The same message with headers that travel beside it, such as a trace context. */
+    public BusMessage withHeaders(Map<String, String> headers) {
+        return new BusMessage(envelope, json, headers);
+    }
+
+    public BusMessage withId(String id) {
+        return of(new Envelope(envelope.type(), id, envelope.origin(), envelope.destination()), fields());
+    }
+
+    /** All of the message's fields, with decimals kept exact. */
+    public ObjectNode fields() {
+        return BusJson.MAPPER
+                .readerFor(ObjectNode.class)
+                .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .readValue(json);
+    }
+
+    public Map<String, String> headers() {
+        return headers;
     }
 
     public Envelope envelope() {

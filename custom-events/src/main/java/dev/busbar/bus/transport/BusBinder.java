@@ -92,7 +92,7 @@ final class BusBinder {
     }
 
     /** Shows whose queue or group it is. A configured group becomes its prefix, since ACLs are often set by prefix. */
-    private String subscriptionName() {
+    String subscriptionName() {
         String group = settings.getGroup(BusConstants.INPUT);
         String name = ((StringUtils.hasText(group) ? group + "." : "") + self.id()).replaceAll("[^\\w.-]", ".");
         // AMQP allows 255 bytes for the whole name. Both ends matter: the prefix, and the id's random part.

@@ -17,6 +17,9 @@ public interface BusTransport {
     /** Adds a receiver. It is called on the binder's thread, in the order of arrival, and so must not take long. */
     void subscribe(Consumer<Delivery> receiver);
 
+    /** Adds a listener for when the connection is back after a break in which messages may have been lost. */
+    void onReconnect(Runnable listener);
+
     /** Waits until a message has made the trip through the broker, which proves that later ones will arrive. */
     boolean awaitListening(Duration timeout);
 }

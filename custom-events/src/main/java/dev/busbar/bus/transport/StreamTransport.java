@@ -5,6 +5,7 @@ import dev.busbar.bus.message.Envelope;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +24,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.stream.binder.BinderFactory;
 import org.springframework.cloud.stream.binder.Binding;
 import org.springframework.cloud.stream.config.BindingServiceProperties;
+import org.springframework.context.ApplicationEvent;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.SmartApplicationListener;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
@@ -32,7 +35,7 @@ import org.springframework.messaging.MessageChannel;
  * The bus on a Spring Cloud Stream binder. Binding happens in the background and is retried, so a dead broker never
  * holds up the application.
  */
-public final class StreamTransport implements BusTransport, SmartLifecycle {
+public final class StreamTransport implements BusTransport, SmartLifecycle, SmartApplicationListener {
 
     /** Before the web server starts, and after it has stopped, so that every request can publish. */
     public static final int PHASE = SmartLifecycle.DEFAULT_PHASE - 4096;
@@ -48,6 +51,8 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
     private final Participant self;
     private final Counter dropped;
     private final List<Consumer<Delivery>> receivers = new CopyOnWriteArrayList<>();
+    private final Reconnects reconnects = new Reconnects();
+
     private volatile @Nullable Connection connection;
     private volatile boolean stopped;
 
@@ -64,6 +69,24 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
     @Override
     public void subscribe(Consumer<Delivery> receiver) {
         receivers.add(receiver);
+    }
+
+    @Override
+    public void onReconnect(Runnable listener) {
+        reconnects.add(listener);
+    }
+
+    @Override
+    public boolean supportsEventType(Class<? extends ApplicationEvent> type) {
+        return Reconnects.isSignal(type);
+    }
+
+    @Override
+    public void onApplicationEvent(ApplicationEvent event) {
+        Connection current = connection;
+        if (current != null) {
+            reconnects.signal(event, current.binder.subscriptionName());
+        }
     }
 
     @Override
@@ -156,8 +179,16 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
         }
 
         void send(Topic topic, BusMessage message, Wish... wishes) {
+            send(producers, topic, message, wishes);
+        }
+
+        private void send(
+                Map<Topic, CompletableFuture<BusBinder.Producer>> bound,
+                Topic topic,
+                BusMessage message,
+                Wish... wishes) {
             try {
-                MessageChannel channel = producer(topic)
+                MessageChannel channel = producer(bound, topic)
                         .get(BIND_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                         .channel();
                 Message<byte[]> wire = WireFormat.write(message, self, brokerHeaders, wishes);
@@ -173,8 +204,9 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
             }
         }
 
-        private CompletableFuture<BusBinder.Producer> producer(Topic topic) {
-            return producers.compute(
+        private CompletableFuture<BusBinder.Producer> producer(
+                Map<Topic, CompletableFuture<BusBinder.Producer>> bound, Topic topic) {
+            return bound.compute(
                     topic,
                     (key, known) -> known != null && !known.isCompletedExceptionally()
                             ? known
@@ -188,6 +220,8 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
 
         /** A binding that exists may not receive yet: Kafka, for one, first has to assign partitions. */
         private void bindAndProbe() {
+            // The probe has a producer of its own, which goes afterwards without disturbing anyone's send.
+            Map<Topic, CompletableFuture<BusBinder.Producer>> probing = new HashMap<>();
             boolean warned = false;
             long pause = 100;
             do {
@@ -195,7 +229,7 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
                     if (!consumer.isDone()) {
                         consumer.complete(binder.bindConsumer(this::receive));
                     }
-                    send(self.ownTopic(), BusMessage.of(Envelope.of(PROBE, self.id(), self.id()), Map.of()));
+                    send(probing, self.ownTopic(), BusMessage.of(Envelope.of(PROBE, self.id(), self.id()), Map.of()));
                 } catch (RuntimeException e) {
                     if (!warned && !background.isShutdown()) {
                         log.warn("The bus is not connected, and keeps trying: "
@@ -205,7 +239,7 @@ public final class StreamTransport implements BusTransport, SmartLifecycle {
                 }
                 pause = Math.min(warned ? pause * 2 : pause + 100, MAX_RETRY_MILLIS);
             } while (!awaitListening(Duration.ofMillis(pause)) && !background.isShutdown());
-            unbind(producers.remove(self.ownTopic()));
+            unbind(probing.get(self.ownTopic()));
         }
 
         private void receive(Message<?> received) {

@@ -2,9 +2,9 @@ package dev.busbar.bus.transport;
 
 /** The three destinations of the bus. Each is named after {@code spring.cloud.bus.destination}. */
 public enum Topic {
-    /** Custom events and evictions, shared with stock clients. */
+    /** Custom events and operators' evictions, shared with stock clients. */
     EVENTS(""),
-    /** Announcements, read by starter nodes. */
+    /** Announcements and the nodes' own evictions, read by starter nodes. */
     CONTROL(".control"),
     /** Receipts, read by servers. */
     RECEIPTS(".receipts");

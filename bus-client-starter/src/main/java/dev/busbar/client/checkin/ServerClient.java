@@ -1,11 +1,11 @@
 package dev.busbar.client.checkin;
 
-import dev.busbar.bus.checkin.CheckIn;
 import dev.busbar.bus.message.BusJson;
 import dev.busbar.client.imports.ServerAddress;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
@@ -14,29 +14,31 @@ import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
 import tools.jackson.core.JacksonException;
 
-/** Posts check-ins. With several servers it stays with one until that fails. */
-final class CheckInClient {
+/** Calls the server with the node's token. With several servers it stays with one until that fails. */
+final class ServerClient {
 
     private final ServerAddress server;
     private final ClientHttpRequestFactory requests;
-    private List<ServerAddress.Endpoint> endpoints = List.of();
-    private int preferred;
+    private volatile List<ServerAddress.Endpoint> endpoints = List.of();
+    private volatile int preferred;
 
-    CheckInClient(ServerAddress server) {
+    ServerClient(ServerAddress server) {
         this.server = server;
         this.requests = server.requests();
     }
 
-    CheckIn.Reply post(CheckIn checkIn) throws IOException {
-        byte[] body = BusJson.MAPPER.writeValueAsBytes(checkIn);
-        if (endpoints.isEmpty()) {
-            endpoints = server.endpoints();
-        }
+    /** Posts the body, or without one makes a GET. */
+    <T> T call(String path, @Nullable Object body, Class<T> replyType) throws IOException {
+        List<ServerAddress.Endpoint> known = endpoints.isEmpty() ? server.endpoints() : endpoints;
         IOException failure = new IOException("No config server is known");
-        for (int tried = 0; tried < endpoints.size(); tried++, preferred++) {
-            preferred %= endpoints.size();
+        int first = preferred;
+        for (int tried = 0; tried < known.size(); tried++) {
+            int index = (first + tried) % known.size();
             try {
-                return post(endpoints.get(preferred), body);
+                T reply = call(known.get(index), path, body, replyType);
+                endpoints = known;
+                preferred = index;
+                return reply;
             } catch (IOException e) {
                 failure = e;
             }
@@ -46,13 +48,17 @@ final class CheckInClient {
         throw failure;
     }
 
-    private CheckIn.Reply post(ServerAddress.Endpoint endpoint, byte[] body) throws IOException {
-        ClientHttpRequest request = requests.createRequest(URI.create(endpoint.uri() + CheckIn.PATH), HttpMethod.POST);
-        request.getHeaders().setContentType(MediaType.APPLICATION_JSON);
+    private <T> T call(ServerAddress.Endpoint endpoint, String path, @Nullable Object body, Class<T> replyType)
+            throws IOException {
+        ClientHttpRequest request = requests.createRequest(
+                URI.create(endpoint.uri() + path), body == null ? HttpMethod.GET : HttpMethod.POST);
         if (endpoint.authorization() != null) {
             request.getHeaders().set(HttpHeaders.AUTHORIZATION, endpoint.authorization());
         }
-        request.getBody().write(body);
+        if (body != null) {
+            request.getHeaders().setContentType(MediaType.APPLICATION_JSON);
+            request.getBody().write(BusJson.MAPPER.writeValueAsBytes(body));
+        }
         try (ClientHttpResponse response = request.execute()) {
             int status = response.getStatusCode().value();
             if (status != 200) {
@@ -63,10 +69,10 @@ final class CheckInClient {
                             default -> "";
                         });
             }
-            return BusJson.MAPPER.readValue(response.getBody().readAllBytes(), CheckIn.Reply.class);
+            return BusJson.MAPPER.readValue(response.getBody().readAllBytes(), replyType);
         } catch (JacksonException e) {
             // The exception's text can quote config.
-            throw new IOException(endpoint + " sent an answer that is not a check-in's reply");
+            throw new IOException(endpoint + " sent an answer that the node cannot read");
         }
     }
 }

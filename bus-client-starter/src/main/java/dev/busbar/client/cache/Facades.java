@@ -1,0 +1,69 @@
+package dev.busbar.client.cache;
+
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+
+/** The facades that the application gets in place of its caches and cache managers. */
+final class Facades {
+
+    private static final List<Class<?>> NONE = List.of();
+    private static final List<Class<?>> KEY = List.of(Object.class);
+    private static final List<Class<?>> ENTRY = List.of(Object.class, Object.class);
+
+    private Facades() {}
+
+    @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
+    static Cache of(Cache target, CoherentCache cache) {
+        return (Cache) new Facade(target, cache)
+                .override("get", KEY, (self, method, args, proxy) -> cache.get(args[0]))
+                .override(
+                        "get",
+                        List.of(Object.class, Class.class),
+                        (self, method, args, proxy) -> cache.get(args[0], (Class<?>) args[1]))
+                .override(
+                        "get",
+                        List.of(Object.class, Callable.class),
+                        (self, method, args, proxy) -> cache.get(args[0], (Callable<?>) args[1]))
+                .override("retrieve", KEY, (self, method, args, proxy) -> cache.retrieve(args[0]))
+                .override(
+                        "retrieve",
+                        List.of(Object.class, Supplier.class),
+                        (self, method, args, proxy) ->
+                                cache.retrieve(args[0], (Supplier<CompletableFuture<Object>>) args[1]))
+                .override("put", ENTRY, (self, method, args, proxy) -> run(() -> cache.put(args[0], args[1])))
+                .override("putIfAbsent", ENTRY, (self, method, args, proxy) -> cache.putIfAbsent(args[0], args[1]))
+                .override("evict", KEY, (self, method, args, proxy) -> run(() -> cache.evict(args[0])))
+                .override("evictIfPresent", KEY, (self, method, args, proxy) -> cache.evictIfPresent(args[0]))
+                .override("clear", NONE, (self, method, args, proxy) -> run(cache::clear))
+                .override("invalidate", NONE, (self, method, args, proxy) -> cache.invalidate())
+                .build();
+    }
+
+    static CacheManager of(CacheManager target, LocalCaches caches) {
+        return (CacheManager) new Facade(target, target)
+                .override("getCache", List.of(String.class), (self, method, args, proxy) -> {
+                    Cache cache = target.getCache((String) args[0]);
+                    return cache == null ? null : caches.facade(cache);
+                })
+                .override("resetCaches", NONE, (self, method, args, proxy) -> {
+                    target.getCacheNames().stream()
+                            .flatMap(name -> Stream.ofNullable(target.getCache(name)))
+                            .flatMap(cache -> Stream.ofNullable(caches.coherent(Stores.undecorated(cache))))
+                            .forEach(Cache::clear);
+                    return AopUtils.invokeJoinpointUsingReflection(target, method, args);
+                })
+                .build();
+    }
+
+    /** What a method without a result returns is ignored. */
+    private static Object run(Runnable call) {
+        call.run();
+        return true;
+    }
+}
