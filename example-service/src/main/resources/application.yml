@@ -12,3 +12,5 @@ spring:
       default-binder: rabbit
   cache:
     cache-names: prices
+    caffeine:
+      spec: maximumSize=10000,recordStats

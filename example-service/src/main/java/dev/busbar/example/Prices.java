@@ -1,6 +1,7 @@
 package dev.busbar.example;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.stereotype.Component;
 
@@ -19,6 +20,10 @@ class Prices {
     public Price of(long product) {
         return new Price(product, product * (100 - shop.getDiscountPercent()), loads.incrementAndGet());
     }
+
+    /** Evicts on every node of the shop. */
+    @CacheEvict("prices")
+    public void forget(long product) {}
 
     record Price(long product, long cents, int load) {}
 }

@@ -4,6 +4,7 @@ import org.springframework.cloud.bus.ServiceMatcher;
 import org.springframework.cloud.bus.event.Destination;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.event.EventListener;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -44,6 +45,11 @@ class ShopController {
     @GetMapping("/prices/{product}")
     Prices.Price price(@PathVariable long product) {
         return prices.of(product);
+    }
+
+    @DeleteMapping("/prices/{product}")
+    void forgetPrice(@PathVariable long product) {
+        prices.forget(product);
     }
 
     @PostMapping("/pings/{key}")

@@ -1,5 +1,5 @@
 /**
- * A small shop. It is ordinary Spring Cloud code, and imports nothing from Busbar.
+ * A small shop. Its config, its cache and its stock event are ordinary Spring code; only its orders use Busbar's API.
  */
 @NullMarked
 package dev.busbar.example;
