@@ -1,15 +1,22 @@
 package dev.busbar.client.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.scope.ScopedObject;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.AbstractCacheInvoker;
+import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
@@ -18,7 +25,7 @@ import org.springframework.util.ClassUtils;
  * Puts facades in front of the application's cache managers and cache beans, and replaces Spring's cache interceptor.
  * It depends on no bean, because these can be made before all others.
  */
-final class CachePostProcessor implements BeanPostProcessor, PriorityOrdered {
+final class CachePostProcessor implements BeanPostProcessor, SmartInitializingSingleton, PriorityOrdered {
 
     private static final Log log = LogFactory.getLog(CachePostProcessor.class);
 
@@ -26,6 +33,7 @@ final class CachePostProcessor implements BeanPostProcessor, PriorityOrdered {
     private final BeanFactory beans;
     private final EvictionBuffer buffer;
     private final LocalCaches caches;
+    private final List<CacheAspectSupport> otherAspects = new CopyOnWriteArrayList<>();
 
     CachePostProcessor(CoherenceProperties settings, BeanFactory beans) {
         this.settings = settings;
@@ -61,7 +69,20 @@ final class CachePostProcessor implements BeanPostProcessor, PriorityOrdered {
         if (bean instanceof AbstractCacheInvoker) {
             caches.expectOtherAspects();
         }
+        if (bean instanceof CacheAspectSupport aspect) {
+            otherAspects.add(aspect);
+        }
         return bean;
+    }
+
+    /** The AspectJ aspect, or an application's own interceptor, cannot be replaced; its default resolver can. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        for (CacheAspectSupport aspect : otherAspects) {
+            aspect.afterSingletonsInstantiated();
+            CacheResolver own = requireNonNull(aspect.getCacheResolver());
+            aspect.setCacheResolver(call -> OperationView.of(own.resolveCaches(call), call.getOperation(), caches));
+        }
     }
 
     private Object facade(CacheManager manager, String name) {

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -46,16 +45,14 @@ final class Facades {
     }
 
     static CacheManager of(CacheManager target, LocalCaches caches) {
-        return (CacheManager) new Facade(target, target)
+        ManagedCaches managed = new ManagedCaches(target, caches);
+        return (CacheManager) new Facade(target, managed)
                 .override("getCache", List.of(String.class), (self, method, args, proxy) -> {
-                    Cache cache = target.getCache((String) args[0]);
-                    return cache == null ? null : caches.facade(cache);
+                    ManagedCaches.Entry entry = managed.get((String) args[0]);
+                    return entry == null ? null : entry.facade();
                 })
                 .override("resetCaches", NONE, (self, method, args, proxy) -> {
-                    target.getCacheNames().stream()
-                            .flatMap(name -> Stream.ofNullable(target.getCache(name)))
-                            .flatMap(cache -> Stream.ofNullable(caches.coherent(Stores.undecorated(cache))))
-                            .forEach(Cache::clear);
+                    managed.beforeReset();
                     return AopUtils.invokeJoinpointUsingReflection(target, method, args);
                 })
                 .build();

@@ -1,10 +1,15 @@
 package dev.busbar.client.cache;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheEvictOperation;
+import org.springframework.cache.interceptor.CachePutOperation;
 
 /**
  * A cache as one call of a {@code @Cacheable} or {@code @CachePut} method sees it. It knows when that call began, on
@@ -16,10 +21,29 @@ final class OperationView implements Cache {
     private final boolean writes;
     private long stamp;
 
-    OperationView(CoherentCache cache, boolean writes) {
+    private OperationView(CoherentCache cache, boolean writes) {
         this.cache = cache;
         this.writes = writes;
         this.stamp = cache.stamp();
+    }
+
+    /** An eviction needs no view. */
+    static Cache of(CoherentCache cache, Object operation) {
+        return operation instanceof CacheEvictOperation
+                ? cache
+                : new OperationView(cache, operation instanceof CachePutOperation);
+    }
+
+    /** Replaces the local ones among an operation's caches. */
+    static List<Cache> of(Collection<? extends Cache> resolved, Object operation, LocalCaches caches) {
+        List<Cache> views = new ArrayList<>(resolved.size());
+        for (Cache each : resolved) {
+            views.add(Stores.replace(each, cache -> {
+                CoherentCache coherent = caches.coherent(cache);
+                return coherent == null ? cache : of(coherent, operation);
+            }));
+        }
+        return views;
     }
 
     @Override

@@ -28,6 +28,7 @@ import org.springframework.cache.caffeine.CaffeineCacheManager;
 import org.springframework.cache.concurrent.ConcurrentMapCache;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperationSource;
 import org.springframework.cache.support.NoOpCache;
 import org.springframework.cache.support.SimpleCacheManager;
 import org.springframework.context.annotation.Bean;
@@ -190,6 +191,21 @@ class CacheSharingTest extends PairTest {
     }
 
     @Test
+    void anApplicationsOwnInterceptorTellsAWriteFromAFillToo() {
+        start(OwnInterceptor.class, "kind=async");
+        assertThat(writer.context().getBean("cacheInterceptor")).isNotInstanceOf(CoherentInterceptor.class);
+
+        catalog(writer)
+                .getLater(1, () -> CompletableFuture.supplyAsync(() -> "a"))
+                .join();
+        assertThat(numbered(writer)).isZero();
+
+        items(writer).get(2);
+        catalog(writer).put(2, () -> "new");
+        assertThat(numbered(writer)).isOne();
+    }
+
+    @Test
     void anEvictionFromAnotherNodeNeverReachesAWriteThroughStore() {
         start(WritingThrough.class);
         fill(reader, 1, 2);
@@ -289,6 +305,18 @@ class CacheSharingTest extends PairTest {
             public boolean evictIfPresent(Object key) {
                 return entries.remove(key) != null;
             }
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Import(Catalog.App.class)
+    static class OwnInterceptor {
+
+        @Bean
+        static CacheInterceptor cacheInterceptor(CacheOperationSource operations) {
+            CacheInterceptor own = new CacheInterceptor() {};
+            own.setCacheOperationSource(operations);
+            return own;
         }
     }
 
