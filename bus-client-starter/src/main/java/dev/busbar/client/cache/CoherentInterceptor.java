@@ -1,0 +1,45 @@
+package dev.busbar.client.cache;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Set;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
+import org.springframework.cache.interceptor.CacheResolver;
+import org.springframework.cache.interceptor.SimpleCacheResolver;
+
+/** Spring's cache interceptor, except that each call works on an {@link OperationView} of its local caches. */
+@SuppressWarnings("serial")
+final class CoherentInterceptor extends CacheInterceptor {
+
+    private final transient LocalCaches caches;
+
+    CoherentInterceptor(CacheInterceptor stock, BeanFactory beans, LocalCaches caches) {
+        this.caches = caches;
+        configure(stock::getErrorHandler, stock::getKeyGenerator, stock::getCacheResolver, null);
+        setCacheOperationSource(stock.getCacheOperationSource());
+        setBeanFactory(beans);
+    }
+
+    @Override
+    protected Collection<? extends Cache> getCaches(
+            CacheOperationInvocationContext<CacheOperation> context, CacheResolver resolver) {
+        CacheOperation operation = context.getOperation();
+        Set<String> names = operation.getCacheNames();
+        // The usual case goes past the resolver and the facades: a hit has to pay for its view somehow.
+        if (names.size() == 1
+                && resolver.getClass() == SimpleCacheResolver.class
+                && Facade.attachment(((SimpleCacheResolver) resolver).getCacheManager())
+                        instanceof ManagedCaches managed) {
+            ManagedCaches.Entry entry = managed.get(names.iterator().next());
+            CoherentCache only = entry == null ? null : entry.coherent();
+            if (only != null) {
+                return Collections.singletonList(OperationView.of(only, operation));
+            }
+        }
+        return OperationView.of(super.getCaches(context, resolver), operation, caches);
+    }
+}
