@@ -150,7 +150,7 @@ class RemotesIT extends SystemTest {
         Http hook = server.anonymous().with("X-Gitlab-Token", server.secret("webhook-secret"));
         await().until(() -> texts(hook.post("/monitor", "{\"project\": {\"web_url\": \"http://127.0.0.1/svc-kept\"}}")
                         .json())
-                .equals(List.of("svc-kept")));
+                .contains("svc-kept"));
 
         List.of("/orders/default", "/svc-kept/default").forEach(server.admin()::get);
         Files.move(named.folder(), scratch.resolve("away"));

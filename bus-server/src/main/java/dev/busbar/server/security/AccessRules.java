@@ -8,6 +8,7 @@ import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.HttpHeaders;
@@ -69,7 +70,9 @@ class AccessRules {
                                         actuator + "/prometheus",
                                         actuator + "/info")
                                 .hasAnyAuthority(Role.VIEWER.name(), OPERATOR, ADMIN)
-                                .requestMatchers(actuator + "/**", config + "/encrypt/**", config + "/decrypt/**")
+                                .requestMatchers(EndpointRequest.toAnyEndpoint())
+                                .hasAuthority(ADMIN)
+                                .requestMatchers(config + "/encrypt/**", config + "/decrypt/**")
                                 .hasAuthority(ADMIN)
                                 .requestMatchers(HttpMethod.GET, "/**")
                                 .hasAnyAuthority(NODE, Role.READER.name(), ADMIN)
