@@ -54,8 +54,11 @@ abstract class ParsedFiles implements PropertySourceLoader {
         SnapshotResource file = (SnapshotResource) ((OriginTrackedResource) resource).getResource();
         return PARSED.get(new Key(file.path(), requireNonNull(file.content()), encoding, getClass()), key -> {
             try {
+                if (parser instanceof YamlPropertySourceLoader) {
+                    YamlAliases.check(file);
+                }
                 return parser.load(file.path(), file, encoding);
-            } catch (GitUnavailableException e) {
+            } catch (GitUnavailableException | BrokenFileException e) {
                 throw e;
             } catch (IOException | RuntimeException | StackOverflowError e) {
                 throw new BrokenFileException(describe(file.path(), e));
