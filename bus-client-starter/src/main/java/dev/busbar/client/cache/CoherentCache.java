@@ -21,7 +21,7 @@ final class CoherentCache implements Cache {
     private final EvictionBuffer peers;
     private final Predicate<Boolean> isAnnotatedWrite;
 
-    /** @param isAnnotatedWrite whether the put on this thread, which did or did not follow a miss, is a write by another aspect */
+    /** @param isAnnotatedWrite whether a put is another aspect's write, given whether it follows a miss */
     CoherentCache(Cache cache, LoadGuard guard, EvictionBuffer peers, Predicate<Boolean> isAnnotatedWrite) {
         this.cache = cache;
         this.store = Stores.of(cache);

@@ -117,7 +117,8 @@ final class EventCodec {
         if (fields.remove(OWN_FIELDS) instanceof ObjectNode own) {
             fields.setAll(own);
         }
-        return mapper.get().treeToValue(fields, type);
+        // Read from text, an untyped number is the Double that it was, and a BigDecimal is still exact.
+return mapper.get().readValue(BusJson.MAPPER.writeValueAsBytes(fields), type);
     }
 
     /** The event, or null if it is of no stock class that the application has registered. */

@@ -44,10 +44,10 @@ class BusTest {
     private final Cluster cluster = new Cluster();
 
     @BusEvent("OrderPlaced")
-    record OrderPlaced(long id, String type, BigDecimal total, Instant at) {
+    record OrderPlaced(long id, String type, BigDecimal total, Instant at, Map<String, Object> extras) {
 
         static OrderPlaced numbered(long id) {
-            return new OrderPlaced(id, "web", new BigDecimal("12345678901234567890.10"), Instant.EPOCH);
+            return new OrderPlaced(id, "web", new BigDecimal("12345678901234567890.10"), Instant.EPOCH, Map.of("weight", 1.5));
         }
     }
 
