@@ -118,7 +118,7 @@ final class EventCodec {
             fields.setAll(own);
         }
         // Read from text, an untyped number is the Double that it was, and a BigDecimal is still exact.
-return mapper.get().readValue(BusJson.MAPPER.writeValueAsBytes(fields), type);
+        return mapper.get().readValue(BusJson.MAPPER.writeValueAsBytes(fields), type);
     }
 
     /** The event, or null if it is of no stock class that the application has registered. */

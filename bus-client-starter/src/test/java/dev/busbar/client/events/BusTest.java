@@ -47,7 +47,8 @@ class BusTest {
     record OrderPlaced(long id, String type, BigDecimal total, Instant at, Map<String, Object> extras) {
 
         static OrderPlaced numbered(long id) {
-            return new OrderPlaced(id, "web", new BigDecimal("12345678901234567890.10"), Instant.EPOCH, Map.of("weight", 1.5));
+            return new OrderPlaced(
+                    id, "web", new BigDecimal("12345678901234567890.10"), Instant.EPOCH, Map.of("weight", 1.5));
         }
     }
 
