@@ -52,7 +52,7 @@ class ServerApiIT extends SystemTest {
         Io.write(home.resolve("config-repo/edited.yml"), "greeting: Hi");
 
         await().until(() -> "Hi".equals(valueOf(server.admin().get("/edited/default"), "greeting")));
-        for (String secret : List.of("admin-token", "node-token", "webhook-secret")) {
+        for (String secret : List.of("admin-token", "node-token", "webhook-secret", "sealing-secret")) {
             assertThat(PosixFilePermissions.toString(
                             Files.getPosixFilePermissions(server.data().resolve(secret))))
                     .isEqualTo("rw-------");

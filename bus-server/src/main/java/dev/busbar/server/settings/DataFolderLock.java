@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.springframework.stereotype.Component;
@@ -17,7 +16,7 @@ public final class DataFolderLock implements AutoCloseable {
 
     DataFolderLock(BusbarProperties settings) throws IOException {
         Path path = settings.inDataDir("lock");
-        Files.createDirectories(requireNonNull(path.getParent()));
+        SecretFiles.privateFolder(requireNonNull(path.getParent()));
         file = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (file.tryLock() == null) {
             file.close();

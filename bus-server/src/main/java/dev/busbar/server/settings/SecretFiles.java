@@ -12,11 +12,11 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 
 /** Secrets that are generated once and kept in the data folder, readable by their owner alone. */
-final class SecretFiles {
+public final class SecretFiles {
 
     private SecretFiles() {}
 
-    static String readOrCreate(Path file) {
+    public static String readOrCreate(Path file) {
         try {
             if (Files.notExists(file)) {
                 create(file);
@@ -30,14 +30,19 @@ final class SecretFiles {
         }
     }
 
-    private static void create(Path file) throws IOException {
-        Path folder = requireNonNull(file.getParent());
+    /** Creates a folder that only its owner can enter. One that exists is left as it is. */
+    static Path privateFolder(Path folder) throws IOException {
         if (Files.notExists(folder)) {
             Files.createDirectories(folder);
             if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
                 Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
             }
         }
+        return folder;
+    }
+
+    private static void create(Path file) throws IOException {
+        Path folder = privateFolder(requireNonNull(file.getParent()));
         byte[] secret = new byte[24];
         new SecureRandom().nextBytes(secret);
         // A temporary file has mode 0600, and the move means that a crash never leaves half a secret.
