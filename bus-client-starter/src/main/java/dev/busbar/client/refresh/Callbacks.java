@@ -3,6 +3,7 @@ package dev.busbar.client.refresh;
 import static java.util.Objects.requireNonNullElse;
 
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import org.springframework.beans.factory.BeanInitializationException;
 import org.springframework.beans.factory.DisposableBean;
@@ -13,6 +14,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AbstractBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.cloud.context.properties.ConfigurationPropertiesBeans;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Runs a properties bean's init and destroy callbacks, without the binding that the container would put between. */
@@ -30,6 +32,17 @@ final class Callbacks {
                 || processors().stream()
                         .anyMatch(processor -> processor instanceof InitDestroyAnnotationBeanPostProcessor annotations
                                 && annotations.requiresDestruction(bean));
+    }
+
+    /** Whether a class has both an init and a destroy callback, as one that registers itself somewhere does. */
+    static boolean arePaired(Class<?> type) {
+        return (InitializingBean.class.isAssignableFrom(type) || hasMethod(type, "jakarta.annotation.PostConstruct"))
+                && (DisposableBean.class.isAssignableFrom(type) || hasMethod(type, "jakarta.annotation.PreDestroy"));
+    }
+
+    private static boolean hasMethod(Class<?> type, String annotation) {
+        return Arrays.stream(ReflectionUtils.getAllDeclaredMethods(type))
+                .anyMatch(method -> AnnotatedElementUtils.isAnnotated(method, annotation));
     }
 
     void initialize(Object bean, String name) {

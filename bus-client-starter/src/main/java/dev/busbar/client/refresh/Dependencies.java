@@ -2,6 +2,7 @@ package dev.busbar.client.refresh;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -16,11 +18,17 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.EnvironmentCapable;
 import org.springframework.core.env.PropertyResolver;
 
 /** Works out which refresh-scoped beans a change reaches, directly or through other beans. */
 final class Dependencies {
+
+    /** An expression that is more than a placeholder, as it is or split into a list. */
+    private static final Pattern BEAN_IN_EXPRESSION =
+            Pattern.compile("#\\{(?!\\s*'?\\$\\{[^}]*}'?\\s*(\\.split\\('[^']*'\\))?\\s*})");
 
     private final Map<List<Object>, InjectionPoints> points = new HashMap<>();
     private final Map<String, Lookups> lookups = new HashMap<>();
@@ -103,15 +111,14 @@ final class Dependencies {
     }
 
     private Lookups findLookups(String name) {
-        boolean anyKey = false;
-        boolean anyBean = false;
+        boolean anyKey = keepsEnvironment(name, new HashSet<>());
+        // An expression can name any bean.
+        boolean anyBean = pointsOf(name).values().stream()
+                .anyMatch(
+                        point -> BEAN_IN_EXPRESSION.matcher(point.expression()).find());
         Set<String> beans = new HashSet<>();
         for (DependencyDescriptor point : pointsOf(name).others()) {
             Class<?> type = point.getDependencyType();
-            // What a bean reads while it is created is known. One that keeps the means to read more may cache anything.
-            anyKey |= point.getField() != null
-                    && (PropertyResolver.class.isAssignableFrom(type)
-                            || EnvironmentCapable.class.isAssignableFrom(type));
             anyBean |= BeanFactory.class.isAssignableFrom(type);
             if (ObjectFactory.class.isAssignableFrom(type) || type.getName().equals("jakarta.inject.Provider")) {
                 Collections.addAll(
@@ -121,6 +128,30 @@ final class Dependencies {
             }
         }
         return new Lookups(anyKey, anyBean, beans);
+    }
+
+    /**
+     * What a bean reads while it is created is known. One that keeps the means to read more, itself or in one of the
+     * application's beans that it uses, may cache anything.
+     */
+    private boolean keepsEnvironment(String name, Set<String> visited) {
+        boolean itself = pointsOf(name).others().stream()
+                .filter(point -> point.getField() != null)
+                .map(DependencyDescriptor::getDependencyType)
+                .anyMatch(type -> PropertyResolver.class.isAssignableFrom(type)
+                        || EnvironmentCapable.class.isAssignableFrom(type));
+        return itself
+                || Arrays.stream(beanFactory.getDependenciesForBean(name))
+                        .filter(other -> visited.add(other) && isApplicationService(other))
+                        .anyMatch(other -> keepsEnvironment(other, visited));
+    }
+
+    /** The configuration class that makes a bean counts as its dependency, but the bean does not call it. */
+    private boolean isApplicationService(String name) {
+        Class<?> type = beanFactory.containsBeanDefinition(name) ? beanFactory.getType(name, false) : null;
+        return type != null
+                && !type.getName().startsWith("org.springframework.")
+                && !AnnotatedElementUtils.hasAnnotation(type, Configuration.class);
     }
 
     /** What a bean can look up without the container knowing. */

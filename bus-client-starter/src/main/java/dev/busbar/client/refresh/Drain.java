@@ -1,5 +1,6 @@
 package dev.busbar.client.refresh;
 
+import dev.busbar.bus.transport.Threads;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ final class Drain {
     private final Set<ScopedInstance> draining = ConcurrentHashMap.newKeySet();
     private final AbstractBeanFactory beanFactory;
     private final Timeout timeout;
+    private volatile boolean finished;
 
     Drain(AbstractBeanFactory beanFactory, Timeout timeout) {
         this.beanFactory = beanFactory;
@@ -37,15 +39,41 @@ final class Drain {
     }
 
     /** Closes the instance at once if it is idle, and otherwise in the background. */
-    void retire(String name, ScopedInstance instance) {
+    void retire(String name, ScopedInstance instance, Runnable afterwards) {
         List<ScheduledTask> tasks = unschedule(name, instance);
-        if (!tryClose(instance, tasks)) {
-            draining.add(instance);
-            Duration limit = timeout.get();
-            Thread thread = new Thread(() -> await(name, instance, tasks, limit), "busbar-drain-" + name);
-            thread.setDaemon(true);
-            thread.start();
+        if (tryClose(instance, tasks)) {
+            afterwards.run();
+            return;
         }
+        draining.add(instance);
+        Duration limit = timeout.get();
+        inBackground(name, () -> {
+            await(name, instance, tasks, limit);
+            if (!finished) {
+                afterwards.run();
+            }
+        });
+    }
+
+    /** Runs a step at once if no call is running on the instance, and otherwise at the first moment when none is. */
+    void whenIdle(String name, ScopedInstance instance, Runnable step) {
+        if (instance.isIdle()) {
+            step.run();
+            return;
+        }
+        long deadline = System.nanoTime() + timeout.get().toNanos();
+        inBackground(name, () -> {
+            while (!finished && !instance.isIdle() && System.nanoTime() - deadline < 0) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
+            if (!finished) {
+                step.run();
+            }
+        });
+    }
+
+    private static void inBackground(String name, Runnable work) {
+        Threads.named("busbar-drain-" + name).newThread(work).start();
     }
 
     /** Closes the instance before returning, with a short wait for its work. */
@@ -56,6 +84,7 @@ final class Drain {
 
     /** Closes whatever is still draining. */
     void finish() {
+        finished = true;
         draining.forEach(ScopedInstance::close);
         draining.clear();
     }

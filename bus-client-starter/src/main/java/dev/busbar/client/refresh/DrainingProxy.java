@@ -1,6 +1,7 @@
 package dev.busbar.client.refresh;
 
 import java.lang.reflect.Method;
+import java.util.concurrent.CompletionStage;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedObject;
@@ -34,14 +35,21 @@ final class DrainingProxy extends GenericScope.LockedScopedProxyFactoryBean<Safe
             return held != null ? held : invocation.proceed();
         }
         ScopedInstance instance = beans.enter(target);
+        Object result = null;
         try {
             Object bean = instance.bean();
             // The proxy chose its target a moment ago, and a refresh may have replaced it since.
-            return bean instanceof FactoryBean || Identity.same(bean, invocation.getThis())
+            result = bean instanceof FactoryBean || Identity.same(bean, invocation.getThis())
                     ? invocation.proceed()
                     : AopUtils.invokeJoinpointUsingReflection(bean, method, invocation.getArguments());
+            return result;
         } finally {
-            instance.leave();
+            // An asynchronous call has only begun when it returns.
+            if (result instanceof CompletionStage<?> work) {
+                work.whenComplete((value, failure) -> instance.leave());
+            } else {
+                instance.leave();
+            }
         }
     }
 }

@@ -2,9 +2,15 @@ package dev.busbar.client.refresh;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
+import com.zaxxer.hikari.pool.HikariPool;
+import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.util.Set;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import javax.sql.DataSource;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
@@ -30,6 +36,13 @@ final class Pools {
         }
     }
 
+    /** Registers a running pool's metrics and MBeans again, after a pool of the same name has taken them with it. */
+    static void reattach(Object bean) {
+        if (HIKARI) {
+            Hikari.reattach(bean);
+        }
+    }
+
     /** The objects to which this thread's transaction has bound a resource. */
     static Set<Object> inTransaction() {
         return TRANSACTIONS ? TransactionSynchronizationManager.getResourceMap().keySet() : Set.of();
@@ -50,6 +63,34 @@ final class Pools {
                 }
             } catch (SQLException e) {
                 throw new IllegalStateException("The new pool cannot connect", e);
+            }
+        }
+
+        static void reattach(Object bean) {
+            if (!(bean instanceof HikariDataSource source)
+                    || !(source.getHikariPoolMXBean() instanceof HikariPool pool)) {
+                return;
+            }
+            if (source.getMetricsTrackerFactory() != null) {
+                pool.setMetricsTrackerFactory(source.getMetricsTrackerFactory());
+            } else if (source.getMetricRegistry() != null) {
+                pool.setMetricRegistry(source.getMetricRegistry());
+            }
+            if (source.isRegisterMbeans()) {
+                register(source.getHikariConfigMXBean(), "PoolConfig (" + source.getPoolName() + ")");
+                register(pool, "Pool (" + source.getPoolName() + ")");
+            }
+        }
+
+        private static void register(Object mbean, String type) {
+            MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+            try {
+                ObjectName name = new ObjectName("com.zaxxer.hikari:type=" + type);
+                if (!server.isRegistered(name)) {
+                    server.registerMBean(mbean, name);
+                }
+            } catch (JMException e) {
+                LogFactory.getLog(Pools.class).warn("Could not register the MBean " + type, e);
             }
         }
 

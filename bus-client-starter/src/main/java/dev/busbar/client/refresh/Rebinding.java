@@ -71,7 +71,8 @@ final class Rebinding {
         }
         if (target.getValue() != null) {
             // A setter may write to a static field or a collaborator, which the copy shares with the bean.
-            attempt.afterRollback(() -> binder.bind(requireNonNull(bean.freshTarget()), before));
+            attempt.onRollback(Statics.keep(target.getValue().get().getClass()));
+            attempt.afterRollback(() -> bindAgain(bean, before));
             values.inject(bean.name(), target.getValue().get(), attempt);
         }
         CandidateBinder.Binding binding = binder.bind(target, attempt.config());
@@ -125,6 +126,15 @@ final class Rebinding {
             }
         }
         bean.propose(PropertiesBean.State.of(bound, ready), attempt);
+    }
+
+    private void bindAgain(PropertiesBean bean, Config before) {
+        Bindable<Object> target = requireNonNull(bean.freshTarget());
+        values.inject(
+                bean.name(),
+                requireNonNull(target.getValue()).get(),
+                new Attempt(before, new Change(Set.of(), Change.NONE, Change.NONE)));
+        binder.bind(target, before);
     }
 
     private void restart(Object live, String name) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import javax.management.InstanceAlreadyExistsException;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -96,10 +97,12 @@ final class Rebuilding {
         try {
             return stage.build(name);
         } catch (BeanCreationException e) {
-            if (!e.contains(BindException.class) && !e.contains(OverlappingFileLockException.class)) {
+            if (!e.contains(BindException.class)
+                    && !e.contains(OverlappingFileLockException.class)
+                    && !e.contains(InstanceAlreadyExistsException.class)) {
                 throw e;
             }
-            // The old instance may be what holds the port or the file.
+            // The old instance may be what holds the port, the file or the MBean's name.
             stage.closeFirst(Set.of(name));
             return stage.build(name);
         }

@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectFactory;
@@ -158,7 +159,7 @@ final class ScopedBeans {
                 int startedAt = epoch.get();
                 instance = create(name, factory);
                 if (!publish(name, instance, startedAt)) {
-                    drain.retire(name, instance);
+                    drain.retire(name, instance, () -> {});
                     instance = null;
                 }
             }
@@ -287,17 +288,37 @@ final class ScopedBeans {
         private void retire(Map<String, ScopedInstance> instances) {
             List<String> names = new ArrayList<>(instances.keySet());
             Collections.reverse(names);
-            names.forEach(name -> drain.retire(name, requireNonNull(instances.get(name))));
+            names.forEach(
+                    name -> drain.retire(name, requireNonNull(instances.get(name)), () -> restoreRegistrations(name)));
         }
+    }
 
-        private void renew(Set<String> names) {
-            close(names);
-            for (String name : names) {
-                try {
-                    beanFactory.getBean(name);
-                } catch (BeansException e) {
-                    errors.put(name, e);
+    /**
+     * Two instances have overlapped, and closing one can undo what the other registered under the same name. A bean that
+     * pairs an init with a destroy callback is therefore made once more, with nothing beside it.
+     */
+    private void restoreRegistrations(String name) {
+        ScopedInstance survivor = live.get(name);
+        if (survivor == null) {
+            return;
+        }
+        Pools.reattach(survivor.bean());
+        if (Callbacks.arePaired(AopProxyUtils.ultimateTargetClass(survivor.bean()))) {
+            drain.whenIdle(name, survivor, () -> {
+                if (survivor.equals(live.get(name))) {
+                    renew(Set.of(name));
                 }
+            });
+        }
+    }
+
+    private void renew(Set<String> names) {
+        close(names);
+        for (String name : names) {
+            try {
+                beanFactory.getBean(name);
+            } catch (BeansException e) {
+                errors.put(name, e);
             }
         }
     }

@@ -47,6 +47,10 @@ final class ScopedInstance {
         return calls.getAndUpdate(count -> count == CLOSED ? count : count + 1) != CLOSED;
     }
 
+    boolean isIdle() {
+        return calls.get() <= 0;
+    }
+
     void leave() {
         calls.getAndUpdate(count -> count == CLOSED ? count : count - 1);
     }

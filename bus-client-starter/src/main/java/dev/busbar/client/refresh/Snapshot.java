@@ -183,10 +183,14 @@ final class Snapshot {
         return copy;
     }
 
+    private boolean isSelfReferring() {
+        return SelfReferences.existIn(model);
+    }
+
     private Object blank() {
         boolean plain = !(model instanceof SortedMap || model instanceof SortedSet);
         return switch (kind) {
-            case FIELDS -> OBJENESIS.newInstance(type());
+            case FIELDS -> isSelfReferring() ? BeanUtils.instantiateClass(type()) : OBJENESIS.newInstance(type());
             case MAP ->
                 plain && ClassUtils.hasConstructor(type())
                         ? BeanUtils.instantiateClass(type())
@@ -216,8 +220,11 @@ final class Snapshot {
             }
         } else if (kind == Kind.FIELDS) {
             List<Field> fields = Shape.of(type()).fields();
+            boolean constructed = isSelfReferring();
             for (int i = 0; i < values.length; i++) {
-                ReflectionUtils.setField(fields.get(i), copy, values[i]);
+                if (!constructed || !SelfReferences.keep(fields.get(i), copy, values[i])) {
+                    ReflectionUtils.setField(fields.get(i), copy, values[i]);
+                }
             }
         } else if (kind == Kind.ATOMIC) {
             ReflectionUtils.invokeMethod(

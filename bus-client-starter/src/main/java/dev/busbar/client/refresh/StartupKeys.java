@@ -28,6 +28,8 @@ final class StartupKeys {
     private static final Pattern CONDITION =
             Pattern.compile("@ConditionalOn(?:Boolean)?Property \\(([^\\[=)]*)(?:\\[([^]]*)])?");
 
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^:}]+)");
+
     private final ReadTracker tracker;
     private final ConfigurableListableBeanFactory beanFactory;
     private @Nullable Set<String> conditions;
@@ -65,6 +67,9 @@ final class StartupKeys {
     }
 
     private static void collect(String message, Set<String> names) {
+        if (message.contains("@ConditionalOnExpression")) {
+            PLACEHOLDER.matcher(message).results().forEach(match -> names.add(Keys.uniform(match.group(1))));
+        }
         if (message.contains("Property (")) {
             CONDITION.matcher(message).results().forEach(match -> {
                 for (String name : requireNonNullElse(match.group(2), "").split(",", -1)) {

@@ -87,7 +87,7 @@ final class Transplant {
     }
 
     @SuppressWarnings("unchecked")
-    private static void refill(Object live, Object content) {
+    static void refill(Object live, Object content) {
         if (live instanceof Map<?, ?> map) {
             ((Map<Object, Object>) map).putAll((Map<?, ?>) content);
             map.keySet().retainAll(((Map<?, ?>) content).keySet());

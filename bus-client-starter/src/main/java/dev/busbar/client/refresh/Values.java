@@ -13,6 +13,8 @@ import org.springframework.beans.factory.config.BeanExpressionContext;
 import org.springframework.beans.factory.config.BeanExpressionResolver;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.expression.ParseException;
 import org.springframework.util.PlaceholderResolutionException;
 import org.springframework.util.PropertyPlaceholderHelper;
@@ -36,7 +38,7 @@ final class Values {
         for (InjectionPoints.ValuePoint point : points.values()) {
             Lookup lookup = new Lookup(beanName, point, attempt);
             if (lookup.changedKey != null) {
-                lookup.convert(value -> {});
+                lookup.convert(true, value -> {});
             }
         }
     }
@@ -49,7 +51,7 @@ final class Values {
             if (lookup.random && lookup.changedKey == null) {
                 continue;
             }
-            lookup.convert(value -> {
+            lookup.convert(false, value -> {
                 if (point.target().getMember() instanceof Field field) {
                     ReflectionUtils.makeAccessible(field);
                     ReflectionUtils.setField(field, copy, value);
@@ -85,26 +87,32 @@ final class Values {
             }
         }
 
-        void convert(Consumer<@Nullable Object> receiver) {
+        /** @param builtLater whether the real build will judge an expression, with the beans as they are then */
+        void convert(boolean builtLater, Consumer<@Nullable Object> receiver) {
             DependencyDescriptor target = point.target();
-            if (ObjectFactory.class.isAssignableFrom(target.getDependencyType())
-                    || target.getDependencyType() == Optional.class) {
+            if (ObjectFactory.class.isAssignableFrom(target.getDependencyType())) {
                 return;
             }
             if (text == null) {
                 rejectUnresolved();
                 return;
             }
+            boolean optional = target.getDependencyType() == Optional.class;
+            ResolvableType type = optional ? target.getResolvableType().getGeneric() : target.getResolvableType();
             try {
                 BeanExpressionResolver expressions = beanFactory.getBeanExpressionResolver();
                 Object value = expressions == null
                         ? text
                         : expressions.evaluate(text, new BeanExpressionContext(beanFactory, null));
-                receiver.accept(beanFactory
+                Object converted = beanFactory
                         .getTypeConverter()
-                        .convertIfNecessary(value, target.getDependencyType(), target.getTypeDescriptor()));
+                        .convertIfNecessary(
+                                value, type.toClass(), new TypeDescriptor(type, null, target.getAnnotations()));
+                receiver.accept(optional ? Optional.ofNullable(converted) : converted);
             } catch (TypeMismatchException mismatch) {
-                reject(BindProblems.notConvertible(target.getResolvableType()));
+                if (!(builtLater && text.contains("#{"))) {
+                    reject(BindProblems.notConvertible(type));
+                }
             } catch (BeanExpressionException broken) {
                 // Evaluation can fail because the beans still have their old values, so only the real run judges it.
                 if (broken.getCause() instanceof ParseException) {
