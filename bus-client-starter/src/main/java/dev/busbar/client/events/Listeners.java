@@ -11,10 +11,13 @@ import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.PayloadApplicationEvent;
+import org.springframework.context.event.ApplicationListenerMethodAdapter;
+import org.springframework.context.event.EventListener;
 import org.springframework.context.event.GenericApplicationListener;
 import org.springframework.context.event.GenericApplicationListenerAdapter;
 import org.springframework.context.support.AbstractApplicationContext;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 
 /** Says whether the application listens for a type of event. Listeners for every event, which frameworks have, do not count. */
 final class Listeners {
@@ -45,10 +48,19 @@ final class Listeners {
                 ? own
                 : new GenericApplicationListenerAdapter(listener);
         return !(listener instanceof RemoteApplicationEventListener)
+                && !needsTransaction(listener)
                 && generic.supportsEventType(
                         ApplicationEvent.class.isAssignableFrom(type)
                                 ? ResolvableType.forClass(type)
                                 : ResolvableType.forClassWithGenerics(PayloadApplicationEvent.class, type))
                 && !generic.supportsEventType(ResolvableType.forClass(ApplicationEvent.class));
+    }
+
+    /** An event arrives in no transaction. A transactional listener's {@code fallbackExecution} is an alias of this attribute. */
+    private static boolean needsTransaction(ApplicationListener<?> listener) {
+        EventListener settings = listener instanceof ApplicationListenerMethodAdapter adapter
+                ? AnnotatedElementUtils.findMergedAnnotation(adapter.getTargetMethod(), EventListener.class)
+                : null;
+        return settings != null && !settings.defaultExecution();
     }
 }

@@ -37,7 +37,10 @@ import org.springframework.cloud.bus.event.RemoteApplicationEvent;
 import org.springframework.cloud.bus.jackson.RemoteApplicationEventScan;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.event.EventListener;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.event.TransactionalEventListenerFactory;
 
 class BusTest {
 
@@ -146,6 +149,19 @@ class BusTest {
     }
 
     @Test
+    void aTransactionalListenerCountsOnlyIfItRunsWithoutATransaction() {
+        Member node = cluster.start("orders", AfterCommit.class);
+
+        assertThat(cluster.command("Note", Map.of("text", "hello"), 1).get(0).outcome())
+                .isEqualTo(Outcome.UNSUPPORTED);
+        node.bean(Bus.class).publish(new Flood(3));
+
+        soon().until(() -> node.bean(Inbox.class).handledWithoutReceipt() == 1);
+        assertThat(node.bean(AfterCommit.class).heard).containsExactly(new Flood(3));
+        assertThat(new Listeners(node.context()).existFor(Flood.class)).isTrue();
+    }
+
+    @Test
     void aThrowingListenerFailsWithTheReasonAndTheNextEventIsHandled() {
         Member node = start("orders");
 
@@ -233,6 +249,23 @@ class BusTest {
         void on(Note note) {
             assertThat(note.text()).isNotEqualTo("poison");
             heard.add(note);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Import(TransactionalEventListenerFactory.class)
+    static class AfterCommit {
+
+        final List<Object> heard = new CopyOnWriteArrayList<>();
+
+        @TransactionalEventListener
+        void on(Note note) {
+            heard.add(note);
+        }
+
+        @TransactionalEventListener(fallbackExecution = true)
+        void on(Flood flood) {
+            heard.add(flood);
         }
     }
 
