@@ -2,12 +2,18 @@ package dev.busbar.client.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.scope.ScopedObject;
+import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -20,6 +26,7 @@ import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Puts facades in front of the application's cache managers and cache beans, and replaces Spring's cache interceptor.
@@ -34,6 +41,7 @@ final class CachePostProcessor implements BeanPostProcessor, SmartInitializingSi
     private final EvictionBuffer buffer;
     private final LocalCaches caches;
     private final List<CacheAspectSupport> otherAspects = new CopyOnWriteArrayList<>();
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     CachePostProcessor(CoherenceProperties settings, BeanFactory beans) {
         this.settings = settings;
@@ -60,8 +68,8 @@ final class CachePostProcessor implements BeanPostProcessor, SmartInitializingSi
         if (!settings.enabled() || bean instanceof ScopedObject) {
             return bean;
         }
-        if (bean instanceof Cache cache && !Modifier.isFinal(bean.getClass().getModifiers())) {
-            return caches.facade(cache);
+        if (bean instanceof Cache cache) {
+            return facade(cache, name);
         }
         if (bean.getClass() == CacheInterceptor.class) {
             return new CoherentInterceptor((CacheInterceptor) bean, beans, caches);
@@ -85,6 +93,18 @@ final class CachePostProcessor implements BeanPostProcessor, SmartInitializingSi
         }
     }
 
+    /** A bean has to keep its class, by which it may be injected. */
+    private Cache facade(Cache cache, String name) {
+        Cache facade = caches.facade(cache);
+        boolean mustKeepClass =
+                Stores.isOfLocalKind(cache) || Modifier.isFinal(cache.getClass().getModifiers());
+        if (mustKeepClass && !ClassUtils.getUserClass(cache).isInstance(facade)) {
+            warnOfLocalCalls(name, "on the bean '" + name + "'", "it cannot be subclassed");
+            return cache;
+        }
+        return facade;
+    }
+
     private Object facade(CacheManager manager, String name) {
         try {
             Assert.state(
@@ -92,11 +112,46 @@ final class CachePostProcessor implements BeanPostProcessor, SmartInitializingSi
                             | ClassUtils.getMethod(manager.getClass(), "getCache", String.class)
                                     .getModifiers()),
                     "its class or its getCache method is final");
-            return Facades.of(manager, caches);
-        } catch (RuntimeException e) {
-            log.warn("Calls of evict and clear on the caches of '" + name + "' stay on this node, because it cannot be"
-                    + " subclassed: " + e.getMessage() + ". Cache annotations do reach the other nodes.");
+            CacheManager facade = Facades.of(manager, caches);
+            List<String> added = addedMethods(ClassUtils.getUserClass(manager));
+            if (!added.isEmpty()) {
+                warnOfLocalCalls(
+                        name,
+                        "in the methods " + added + " of '" + name + "'",
+                        "a cache manager reaches its own caches directly. Make such calls from another bean");
+            }
+            return facade;
+        } catch (RuntimeException | LinkageError e) {
+            warnOfLocalCalls(name, "on the caches of '" + name + "'", "it cannot be subclassed: " + e.getMessage());
             return manager;
+        }
+    }
+
+    /**
+     * The methods that a manager adds to Spring's, other than getters and setters. They have to run on the manager
+     * itself: on its facade they would work on copies of its fields.
+     */
+    private static List<String> addedMethods(Class<?> type) {
+        Set<String> springs = Stream.concat(Stream.of(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
+                .flatMap(each -> Stream.of(ReflectionUtils.getAllDeclaredMethods(each)))
+                .filter(method -> method.getDeclaringClass().getName().startsWith("org.springframework."))
+                .map(Method::getName)
+                .collect(Collectors.toSet());
+        return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
+                .filter(method -> (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0)
+                .filter(method ->
+                        !springs.contains(method.getName()) && BeanUtils.findPropertyForMethod(method) == null)
+                .map(Method::getName)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Once, though a scoped bean comes by again. */
+    private void warnOfLocalCalls(String bean, String where, String why) {
+        if (warned.add(bean)) {
+            log.warn("Calls of evict and clear " + where + " stay on this node, because " + why
+                    + ". Cache annotations do reach the other nodes.");
         }
     }
 

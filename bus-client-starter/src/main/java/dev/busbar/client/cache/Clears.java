@@ -22,7 +22,8 @@ final class Clears {
         RECONNECT("the connection to the broker was lost"),
         SILENCE("the server could not be reached for too long"),
         SEAL("the node does not have the key that an eviction was sealed with"),
-        KEY("an evicted key could not be used on this node");
+        KEY("an evicted key could not be used on this node"),
+        STORE("it overrides evict or writes through, so that a key cannot be removed alone");
 
         private final String text;
 
@@ -46,11 +47,15 @@ final class Clears {
 
     void clear(CoherentCache cache, Reason reason) {
         cache.discard(null);
+        count(cache.getName(), reason);
+    }
+
+    void count(String cache, Reason reason) {
         Counter counter = requireNonNull(counters.get(reason));
         counter.increment();
         // A lasting fault must not flood the log.
         if (Long.bitCount((long) counter.count()) == 1) {
-            log.info("Cleared the cache '" + cache.getName() + "', because " + reason.text);
+            log.info("Cleared the cache '" + cache + "', because " + reason.text);
         }
     }
 }

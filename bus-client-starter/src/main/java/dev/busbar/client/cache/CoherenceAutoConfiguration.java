@@ -38,8 +38,10 @@ public class CoherenceAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "busbarCacheClears", search = SearchStrategy.CURRENT)
-    Clears busbarCacheClears(ObjectProvider<MeterRegistry> meters) {
-        return new Clears(meters.getIfAvailable(SimpleMeterRegistry::new));
+    Clears busbarCacheClears(CachePostProcessor local, ObjectProvider<MeterRegistry> meters) {
+        Clears clears = new Clears(meters.getIfAvailable(SimpleMeterRegistry::new));
+        local.caches().onClearForKey(cache -> clears.count(cache, Clears.Reason.STORE));
+        return clears;
     }
 
     @Bean

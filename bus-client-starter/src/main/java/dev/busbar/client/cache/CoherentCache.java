@@ -4,6 +4,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -20,15 +21,25 @@ final class CoherentCache implements Cache {
     private final Misses misses = new Misses();
     private final EvictionBuffer peers;
     private final Predicate<Boolean> isAnnotatedWrite;
+    private final Consumer<String> onClearForKey;
 
-    /** @param isAnnotatedWrite whether a put is another aspect's write, given whether it follows a miss */
-    CoherentCache(Cache cache, LoadGuard guard, EvictionBuffer peers, Predicate<Boolean> isAnnotatedWrite) {
+    /**
+     * @param isAnnotatedWrite whether a put is another aspect's write, given whether it follows a miss
+     * @param onClearForKey gets the cache's name when all entries have gone because one could not go alone
+     */
+    CoherentCache(
+            Cache cache,
+            LoadGuard guard,
+            EvictionBuffer peers,
+            Predicate<Boolean> isAnnotatedWrite,
+            Consumer<String> onClearForKey) {
         this.cache = cache;
         this.store = Stores.of(cache);
         this.loadsOnGet = store.loadsOnGet();
         this.guard = guard;
         this.peers = peers;
         this.isAnnotatedWrite = isAnnotatedWrite;
+        this.onClearForKey = onClearForKey;
     }
 
     @Override
@@ -88,7 +99,7 @@ final class CoherentCache implements Cache {
         T value = lookUp.get();
         // The entry may have gone just before the look-up, which then was a load after all.
         if (guard.isStale(key, stamp)) {
-            store.remove(key);
+            remove(key);
         }
         return value;
     }
@@ -181,24 +192,25 @@ final class CoherentCache implements Cache {
         try {
             return storing.get();
         } finally {
-            guard.end(load, store);
+            guard.end(load, this::remove);
         }
     }
 
     /** Stores the result of a write that began at {@code stamp}, and evicts the key on the other nodes. */
     void write(Object key, @Nullable Object value, long stamp) {
-        long own = guard.replacing(key, stamp);
+        Changes changes = changes();
+        long own = guard.replacing(key, changes == null ? stamp : changes.afterOwnWrite(key, stamp));
         try {
             fillOrRemove(key, value, own);
         } finally {
-            share(key, () -> fillOrRemove(key, value, guard.replacing(key, own)));
+            share(changes, key, new Changes.Write(value, stamp, own));
         }
     }
 
     /** A put replaces the old value, even if the new one cannot be trusted: of two writes, neither knows it was last. */
-    private void fillOrRemove(Object key, @Nullable Object value, long stamp) {
+    void fillOrRemove(Object key, @Nullable Object value, long stamp) {
         if (!fill(key, value, stamp)) {
-            store.remove(key);
+            remove(key);
         }
     }
 
@@ -239,27 +251,21 @@ final class CoherentCache implements Cache {
         try {
             return here.getAsBoolean();
         } finally {
-            share(key, () -> discard(key));
+            share(changes(), key, null);
         }
     }
 
-    /**
-     * Tells the other nodes, once the transaction is over if there is one. Until then this node can load old or
-     * uncommitted values, so its own entry is dealt with again at the end.
-     */
-    private void share(@Nullable Object key, Runnable onCommit) {
-        boolean deferred = Transactions.defer(end -> {
-            if (end != Transactions.End.ROLLED_BACK) {
-                peers.add(getName(), key);
-            }
-            if (end == Transactions.End.COMMITTED) {
-                onCommit.run();
-            } else {
-                discard(key);
-            }
-        });
-        if (!deferred) {
+    /** Those of the thread's transaction, if there is one. */
+    private @Nullable Changes changes() {
+        return Transactions.deferred(this, Changes.class, () -> new Changes(this, guard, peers));
+    }
+
+    /** Tells the other nodes, once the transaction is over if there is one. */
+    private void share(@Nullable Changes changes, @Nullable Object key, Changes.@Nullable Write write) {
+        if (changes == null) {
             peers.add(getName(), key);
+        } else {
+            changes.add(key, write);
         }
     }
 
@@ -267,30 +273,38 @@ final class CoherentCache implements Cache {
     void discard(@Nullable Object key) {
         if (key == null) {
             guard.clearing();
-            store.clear();
         } else {
             guard.evicting(key);
-            store.remove(key);
+        }
+        remove(key);
+    }
+
+    /** Removes a key's entry, or with none all entries, and leaves the loads under way alone. */
+    void remove(@Nullable Object key) {
+        if (key == null) {
+            store.clear();
+        } else if (store.remove(key)) {
+            onClearForKey.accept(getName());
         }
     }
 
     /** Evicts the matching keys on this node alone. */
     void discardAll(Predicate<Object> matches) {
-        settledKeys().filter(matches).toList().forEach(store::remove);
+        settledKeys().filter(matches).toList().forEach(this::remove);
     }
 
     /** Makes the loads under way stale, and returns the keys that are stored after that. */
     Stream<Object> settledKeys() {
         guard.evictingAny();
-        if (!store.hasSameKeys()) {
-            store.clear();
+        if (!store.hasSameKeys() && store.drain()) {
+            onClearForKey.accept(getName());
         }
         return store.keys();
     }
 
     /** Whether the cache may hold, or be loading, a value from before this {@link System#nanoTime}. */
     boolean mayPredate(long time) {
-        boolean hasEntries = store.keys().findAny().isPresent();
+        boolean hasEntries = store.hasEntries();
         OptionalLong firstUse = guard.firstUse();
         return firstUse.isPresent() ? firstUse.getAsLong() - time <= 0 : hasEntries;
     }
@@ -315,7 +329,7 @@ final class CoherentCache implements Cache {
         void end() {
             LoadGuard.Load begun = load;
             if (begun != null) {
-                guard.end(begun, store);
+                guard.end(begun, CoherentCache.this::remove);
             }
         }
     }

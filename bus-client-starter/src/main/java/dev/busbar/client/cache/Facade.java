@@ -57,7 +57,13 @@ final class Facade {
     Object build() {
         Class<?> own = ClassUtils.getUserClass(target);
         Class<?> type = Modifier.isFinal(own.getModifiers()) ? own.getSuperclass() : own;
-        Enhancer enhancer = new Enhancer();
+        Enhancer enhancer = new Enhancer() {
+            @Override
+            @SuppressWarnings("rawtypes")
+            protected void filterConstructors(Class superclass, List constructors) {
+                // Private ones will do, because none is called.
+            }
+        };
         enhancer.setSuperclass(type);
         enhancer.setNamingPolicy(SpringNamingPolicy.INSTANCE);
         enhancer.setCallbackFilter(new Filter(List.copyOf(overridden)));

@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -11,14 +13,27 @@ import org.springframework.cache.CacheManager;
 /** The facades that the application gets in place of its caches and cache managers. */
 final class Facades {
 
+    private static final Log log = LogFactory.getLog(Facades.class);
+
     private static final List<Class<?>> NONE = List.of();
     private static final List<Class<?>> KEY = List.of(Object.class);
     private static final List<Class<?>> ENTRY = List.of(Object.class, Object.class);
 
     private Facades() {}
 
-    @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
+    /** A cache that cannot be subclassed keeps its coherence and loses its type. */
     static Cache of(Cache target, CoherentCache cache) {
+        try {
+            return subclass(target, cache);
+        } catch (RuntimeException | LinkageError e) {
+            log.warn("The cache '" + target.getName() + "' cannot be cast to its class, which cannot be subclassed: "
+                    + e.getMessage());
+            return cache;
+        }
+    }
+
+    @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"})
+    private static Cache subclass(Cache target, CoherentCache cache) {
         return (Cache) new Facade(target, cache)
                 .override("get", KEY, (self, method, args, proxy) -> cache.get(args[0]))
                 .override(

@@ -28,12 +28,14 @@ record JCacheStore(
     }
 
     @Override
-    public void remove(Object key) {
+    public boolean remove(Object key) {
         if (!hasSameKeys || (writesThrough && contains(key))) {
-            clear();
-        } else if (contains(key)) {
+            return drain();
+        }
+        if (contains(key)) {
             cache.remove(key);
         }
+        return false;
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +91,12 @@ final class LoadGuard {
         return overtaken ? STALE : stamp();
     }
 
+    /** Lets no other eviction come between the steps, and returns the stamp that follows them. */
+    synchronized long atomically(Runnable steps) {
+        steps.run();
+        return counter;
+    }
+
     private synchronized void advance(int steps) {
         counter += steps;
     }
@@ -123,10 +130,10 @@ final class LoadGuard {
     }
 
     /** Ends a load, and takes its value out again if it is stale. */
-    void end(Load load, Store store) {
+    void end(Load load, Consumer<Object> remove) {
         try {
             if (isStale(load.key(), load.stamp())) {
-                store.remove(load.key());
+                remove.accept(load.key());
             }
         } finally {
             loads.computeIfPresent(

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -29,6 +30,7 @@ final class LocalCaches {
     private final Map<String, Slot[]> slots = new ConcurrentHashMap<>();
 
     private volatile boolean otherAspects;
+    private volatile Consumer<String> onClearForKey = name -> {};
 
     LocalCaches(CoherenceProperties settings, EvictionBuffer peers) {
         this.settings = settings;
@@ -37,6 +39,11 @@ final class LocalCaches {
 
     void add(String beanName, CacheManager manager) {
         managers.put(beanName, manager);
+    }
+
+    /** Sets who gets the name of a cache that was cleared because a key could not be removed alone. */
+    void onClearForKey(Consumer<String> listener) {
+        onClearForKey = listener;
     }
 
     /** Notes that annotations are also handled by an aspect that makes no {@link OperationView}. */
@@ -64,6 +71,9 @@ final class LocalCaches {
     /** The coherent form of a cache or of its facade; none if the cache is shared or excluded. */
     @Nullable
     CoherentCache coherent(Cache cache) {
+        if (cache instanceof CoherentCache itself) {
+            return itself;
+        }
         if (Facade.attachment(cache) instanceof CoherentCache known) {
             return known;
         }
@@ -149,7 +159,7 @@ final class LocalCaches {
             this.nativeCache = new WeakReference<>(cache.getNativeCache());
             this.cache = new WeakReference<>(cache);
             this.guard = settings.covers(cache.getName()) && !Stores.isShared(cache.getNativeCache())
-                    ? new LoadGuard(Stores.of(cache).keys().findAny().isPresent())
+                    ? new LoadGuard(Stores.of(cache).hasEntries())
                     : null;
         }
 
@@ -159,7 +169,8 @@ final class LocalCaches {
             if (known != null || guard == null) {
                 return known;
             }
-            CoherentCache coherent = new CoherentCache(current, guard, peers, LocalCaches.this::isAnnotatedWrite);
+            CoherentCache coherent = new CoherentCache(
+                    current, guard, peers, LocalCaches.this::isAnnotatedWrite, name -> onClearForKey.accept(name));
             Forms made = new Forms(coherent, Facades.of(current, coherent));
             cache = new WeakReference<>(current);
             forms = new SoftReference<>(made);

@@ -15,12 +15,14 @@ record MapStore(Map<Object, ?> map, boolean hasSameKeys, boolean loadsOnGet, boo
     }
 
     @Override
-    public void remove(Object key) {
+    public boolean remove(Object key) {
         if (!hasSameKeys) {
-            clear();
-        } else if (contains(key)) {
+            return drain();
+        }
+        if (contains(key)) {
             map.remove(key);
         }
+        return false;
     }
 
     @Override

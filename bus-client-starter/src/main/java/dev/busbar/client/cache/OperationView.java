@@ -59,9 +59,14 @@ final class OperationView implements Cache {
     /** The load starts after the miss, and so after an eviction that the same method makes beforehand. */
     private <T> @Nullable T restartIfMissed(@Nullable T found) {
         if (found == null) {
-            stamp = cache.stamp();
+            restart();
         }
         return found;
+    }
+
+    /** Disregards the evictions so far, which is right only until the method begins. */
+    void restart() {
+        stamp = cache.stamp();
     }
 
     @Override

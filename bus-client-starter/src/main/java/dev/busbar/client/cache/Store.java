@@ -7,10 +7,21 @@ interface Store {
 
     boolean contains(Object key);
 
-    /** Removes the key's entry. If the cache cannot do just that, it removes all. */
-    void remove(Object key);
+    /** Removes the key's entry. If the cache cannot do just that, it removes all, and returns whether there were any. */
+    boolean remove(Object key);
 
     void clear();
+
+    /** Clears the cache, and returns whether it had entries. */
+    default boolean drain() {
+        boolean hadEntries = hasEntries();
+        clear();
+        return hadEntries;
+    }
+
+    default boolean hasEntries() {
+        return keys().findAny().isPresent();
+    }
 
     Stream<Object> keys();
 

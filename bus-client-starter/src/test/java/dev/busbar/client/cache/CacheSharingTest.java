@@ -92,6 +92,17 @@ class CacheSharingTest extends PairTest {
     }
 
     @Test
+    void aMethodThatClearsBeforeItWritesKeepsWhatItWrote() {
+        start();
+        fill(writer, 1, 2);
+
+        catalog(writer).replaceAll(1, () -> "new");
+
+        assertThat(items(writer).get(1, String.class)).isEqualTo("new");
+        assertThat(cached(writer, 2)).isEmpty();
+    }
+
+    @Test
     void anotherApplicationsCacheOfTheSameNameIsLeftAlone() {
         start();
         Member other = cluster.start("billing", Catalog.App.class);

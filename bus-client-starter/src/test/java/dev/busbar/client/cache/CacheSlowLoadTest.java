@@ -130,6 +130,20 @@ class CacheSlowLoadTest extends PairTest {
     }
 
     @Test
+    void aWriteThatClearsFirstIsNotKeptIfAnEvictionOvertakesIt() {
+        start();
+        CompletableFuture<String> slow = inBackground(() -> catalog(reader).replaceAll(1, this::slowLoad));
+        begun.join();
+
+        catalog(writer).evict(1);
+        settle();
+        slowValue.complete("stale");
+        slow.join();
+
+        assertThat(cached(reader, 1)).isEmpty();
+    }
+
+    @Test
     void aLoadDoesNotOverwriteAWriteOnTheSameNode() {
         start();
         CompletableFuture<String> slow = inBackground(() -> read("plain", this::slowLoad));
@@ -152,7 +166,7 @@ class CacheSlowLoadTest extends PairTest {
         guard.evicting(1);
         entries.put(1, "stale");
         assertThat(guard.staleLoad(1)).isEqualTo(load);
-        guard.end(load, new MapStore(entries, true, false, false));
+        guard.end(load, entries::remove);
 
         assertThat(entries).isEmpty();
         assertThat(guard.staleLoad(1)).isNull();

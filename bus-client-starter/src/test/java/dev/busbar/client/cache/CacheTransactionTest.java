@@ -49,6 +49,69 @@ class CacheTransactionTest extends PairTest {
         assertThat(cached(writer, 2)).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"caffeine", "jcache-transactional"})
+    void theLastWriteOfAKeyWins(String kind) {
+        start("kind=" + kind);
+        fill(reader, 1);
+
+        transactions.executeWithoutResult(transaction -> {
+            catalog(writer).put(1, () -> "first");
+            catalog(writer).put(1, () -> "second");
+            catalog(writer).put(1, () -> "last");
+        });
+        settle();
+
+        assertThat(items(writer).get(1, String.class)).isEqualTo("last");
+        assertThat(cached(reader, 1)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"caffeine", "jcache-transactional"})
+    void aWriteOutlastsAnEarlierClearButNotALaterEviction(String kind) {
+        start("kind=" + kind);
+
+        transactions.executeWithoutResult(transaction -> {
+            catalog(writer).replaceAll(1, () -> "new");
+            catalog(writer).put(2, () -> "new");
+            catalog(writer).evict(2);
+        });
+
+        assertThat(items(writer).get(1, String.class)).isEqualTo("new");
+        assertThat(cached(writer, 2)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"caffeine", "jcache-transactional"})
+    void writesThatAnotherNodeOvertakesBeforeTheCommitAreNotKept(String kind) {
+        start("kind=" + kind);
+
+        transactions.executeWithoutResult(transaction -> {
+            catalog(reader).put(1, () -> "first");
+            catalog(reader).put(1, () -> "second");
+            CompletableFuture.runAsync(() -> catalog(writer).evict(1)).join();
+            settle();
+        });
+
+        assertThat(cached(reader, 1)).isEmpty();
+    }
+
+    @Test
+    void anInnerTransactionEndsOnItsOwn() {
+        start();
+        TransactionTemplate inner = new TransactionTemplate(transactions.getTransactionManager());
+        inner.setPropagationBehavior(TransactionTemplate.PROPAGATION_REQUIRES_NEW);
+
+        transactions.executeWithoutResult(transaction -> {
+            catalog(writer).put(1, () -> "uncommitted");
+            inner.executeWithoutResult(own -> catalog(writer).put(2, () -> "committed"));
+            transaction.setRollbackOnly();
+        });
+
+        assertThat(numbered(writer)).isOne();
+        assertThat(cached(writer, 1, 2)).containsExactly(2);
+    }
+
     @Test
     void whatAnotherThreadLoadsBeforeTheCommitIsEvictedAfterIt() {
         start();

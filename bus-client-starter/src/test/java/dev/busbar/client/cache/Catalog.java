@@ -59,6 +59,12 @@ class Catalog {
         return load.get();
     }
 
+    @CacheEvict(cacheNames = ITEMS, allEntries = true, beforeInvocation = true)
+    @CachePut(cacheNames = ITEMS, key = "#key")
+    public String replaceAll(Object key, Supplier<String> write) {
+        return write.get();
+    }
+
     static JCacheCacheManager jcache(MutableConfiguration<?, ?> settings) {
         javax.cache.CacheManager caches = new CaffeineCachingProvider().getCacheManager();
         caches.createCache(ITEMS, settings.setStoreByValue(false));
