@@ -261,7 +261,9 @@ class HealingIT extends SystemTest {
     @Test
     void aSilentNodeIsLostAndNoLongerExpectedButStillGetsWhatItMissed() {
         SimulatedNode node = SimulatedNode.started(server, "silent", "default", null);
-        await().until(() -> server.nodes().get(0).path("state").asString().equals("lost"));
+        await().until(() -> server.nodes().stream()
+                .anyMatch(known -> known.path("id").asString().equals(node.id())
+                        && known.path("state").asString().equals("lost")));
 
         Http.Reply verdict = server.admin().post("/actuator/busrefresh" + WAIT);
 
