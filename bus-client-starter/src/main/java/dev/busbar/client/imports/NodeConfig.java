@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
@@ -98,9 +97,7 @@ public class NodeConfig {
             return new Attempt(
                     Result.of(Outcome.UNSUPPORTED, Problem.of("spring.cloud.refresh.enabled is false")), false);
         }
-        List<PropertySource<?>> live = environment.getPropertySources().stream()
-                .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
-                .toList();
+        List<PropertySource<?>> live = Reload.sourcesOf(environment);
         Load next = new Load(given);
         List<PropertySource<?>> candidate = mode == Target.Mode.SERVER_CONFIG && !bootstrap.isUsed()
                 ? ValueSwap.candidate(live, current, next)

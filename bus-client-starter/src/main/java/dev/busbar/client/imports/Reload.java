@@ -54,9 +54,7 @@ final class Reload {
                 .toList());
         try {
             imports.loadAgain(scratch, next);
-            List<PropertySource<?>> loaded = scratch.getPropertySources().stream()
-                    .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
-                    .toList();
+            List<PropertySource<?>> loaded = sourcesOf(scratch);
             List<PropertySource<?>> candidate =
                     bootstrap.reload(merge(live, loaded, current, next), this::environmentOf, next);
             checkNothingVanished(live, candidate, current, next);
@@ -71,6 +69,13 @@ final class Reload {
             }
             return live;
         }
+    }
+
+    /** An environment's sources, without the view over them that Spring Boot attaches. */
+    static List<PropertySource<?>> sourcesOf(ConfigurableEnvironment environment) {
+        return environment.getPropertySources().stream()
+                .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
+                .toList();
     }
 
     private ConfigurableEnvironment environmentOf(List<PropertySource<?>> sources) {

@@ -60,7 +60,7 @@ public class Credentials {
                     null);
         }
         Caller other = tokens.put(
-                digest(token.token()), new Caller(name, token.role(), token.applications(), token.profiles()));
+                Digests.of(token.token()), new Caller(name, token.role(), token.applications(), token.profiles()));
         if (other != null) {
             throw new SettingsException(
                     "The tokens '" + other.name() + "' and '" + name + "' have the same secret.",
@@ -104,7 +104,7 @@ public class Credentials {
     }
 
     private @Nullable Caller byToken(String token) {
-        Caller caller = tokens.get(digest(token));
+        Caller caller = tokens.get(Digests.of(token));
         if (caller != null || jwts == null || StringUtils.countOccurrencesOf(token, ".") != 2) {
             return caller;
         }
@@ -130,19 +130,15 @@ public class Credentials {
         if (stockPassword == null || stockPassword.isEmpty()) {
             return null;
         }
-        Caller caller = stockLogins.getIfPresent(digest(password));
+        Caller caller = stockLogins.getIfPresent(Digests.of(password));
         if (caller == null
                 && (stockPassword.matches("\\{.+}.*")
                         ? PasswordEncoderFactories.createDelegatingPasswordEncoder()
                                 .matches(password, stockPassword)
-                        : digest(password).equals(digest(stockPassword)))) {
+                        : Digests.of(password).equals(Digests.of(stockPassword)))) {
             caller = Caller.unlimited(stockUser, Role.READER);
-            stockLogins.put(digest(password), caller);
+            stockLogins.put(Digests.of(password), caller);
         }
         return caller;
-    }
-
-    private static String digest(String secret) {
-        return Digests.of(secret);
     }
 }
